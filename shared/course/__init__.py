@@ -1,0 +1,1 @@
+"""The teaching commands: demo, diff, lab, book, serve and doctor."""

@@ -1,0 +1,50 @@
+"""`pinocchio demo`: each stage's conversation, played through the real agent."""
+
+import contextlib
+import sys
+from collections.abc import Iterable, Sequence
+
+from rich.rule import Rule
+
+from shared import stages
+from shared.course.drive import play
+from shared.errors import Failure
+from shared.flags import Parser
+from shared.ui.base import Event
+from shared.ui.rows import PROMPT
+from shared.ui.terminal import Screen
+
+
+def main(argv: Sequence[str]) -> int:
+    about = "Play the lessons' conversations on a temporary copy of the sample project."
+    parser = Parser("pinocchio demo", about)
+    parser.add_argument("stage", nargs="?", help="v1 to v5 (default: all five)")
+    parser.add_argument("--step", action="store_true", help="wait for Enter each turn")
+    args = parser.parse_args(argv)
+    screen = Screen()
+    for folder in [stages.find(args.stage)] if args.stage else stages.STAGES:
+        screen.console.print(Rule(folder.name, characters="=", style="dim"))
+        try:
+            show(play(folder, stages.load(folder, "script").DEMO), screen, args.step)
+        except Failure as error:
+            raise Failure(f"The demo of {folder.name} failed. {error}") from error
+    screen.console.print("The model was a script; the agents were real.", style="dim")
+    return 0
+
+
+def show(events: Iterable[Event], screen: Screen, step: bool = False) -> None:
+    try:
+        for event in events:
+            if step and event["type"] == "typed" and event["prompt"] == PROMPT:
+                wait_for_enter(screen)
+            if event["type"] != "start":
+                screen.show(event)
+    finally:
+        screen.settle()
+
+
+def wait_for_enter(screen: Screen) -> None:
+    with contextlib.suppress(EOFError):
+        input("(Enter to go on) " if sys.stdin.isatty() else "")
+    if sys.stdin.isatty() and screen.console.is_terminal:
+        print("\x1b[A\x1b[2K", end="", flush=True)  # Take the prompt off the screen.

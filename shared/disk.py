@@ -1,0 +1,76 @@
+"""Reads that are bounded, and writes that a crash cannot leave half done."""
+
+import contextlib
+import os
+import sys
+from pathlib import Path
+from typing import BinaryIO
+
+from shared.diffs import lines_of
+
+MAX_FILE = 10_000_000  # bytes
+
+
+def start_of(path: Path) -> bytes:
+    """A text file's bytes, up to one more than the limit."""
+    if not path.is_file():  # Opening a FIFO would wait for ever.
+        what = "is not a regular file" if path.exists() else "does not exist"
+        raise ValueError(f"{path.name} {what}. Use list_dir to see what is there.")
+    with path.open("rb") as file:
+        data = file.read(min(path.stat().st_size, MAX_FILE) + 1)
+    if b"\0" in data[:8000]:
+        raise ValueError(f"{path.name} is binary, or UTF-16. Text must be UTF-8.")
+    return data
+
+
+def contents(path: Path) -> bytes:
+    data = start_of(path)
+    if len(data) > MAX_FILE:
+        raise ValueError(f"{path.name} is over 10 MB, which is too large to change")
+    return data
+
+
+def read_lines(path: Path) -> tuple[list[str], str]:
+    """The lines, ended by LF, and a warning if they are not the whole truth."""
+    data = start_of(path)
+    text = data.decode("utf-8-sig", "replace")
+    warning = ""
+    if len(data) > MAX_FILE:
+        warning = "\n[The file is larger: only its first 10 MB can be read.]"
+    elif "\ufffd" in text:
+        warning = "\n[\ufffd stands for bytes that are not UTF-8.]"
+    return lines_of(text, newline=None), warning
+
+
+def check_writable(path: Path) -> None:
+    """Renaming over a read-only file would succeed, so this is asked beforehand."""
+    if path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise ValueError(f"{path.name} is read-only")
+    folder = next(parent for parent in path.parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise ValueError(f"{folder.name} is not a folder that can be written to")
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Write beside the file, then rename over it. Its mode and owner stay."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".pinocchio-{os.urandom(6).hex()}.tmp")
+    try:
+        with temporary.open("xb") as file:
+            if path.exists():
+                old = path.stat()
+                if sys.platform != "win32":
+                    with contextlib.suppress(PermissionError):
+                        os.chown(temporary, old.st_uid, old.st_gid)
+                temporary.chmod(old.st_mode)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def open_private(path: Path) -> BinaryIO:
+    """Open to read and to append. If the file is new, only its owner can read it."""
+    return open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600))

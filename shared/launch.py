@@ -1,0 +1,76 @@
+"""Starts the agent in a folder: one of our stages, or a learner's own."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, NoReturn
+
+from shared import flags, stages
+from shared.errors import Failure, UsageError
+from shared.options import Options
+from shared.text import one_line
+
+
+def launch(file: str) -> NoReturn:
+    """Run the folder that `file` is in as a package, so that its imports work."""
+    folder = Path(file).resolve().parent
+    sys.exit(as_program(lambda: run_stage(folder, sys.argv[1:])))
+
+
+def run_stage(folder: Path, argv: Sequence[str]) -> int:
+    options = flags.parse(folder, argv)
+    module = stages.load(folder)
+    agent = module.build(options)
+    check_rules(agent, options)
+    stage = stages.number_of(folder)
+    agent.ui.emit(
+        "start",
+        stage=folder.name,
+        model=agent.model.name,
+        workspace=str(options.workspace) if stage >= 2 else None,
+        suggestion=suggestion(options),
+    )
+    module.main(agent)
+    return int(agent.ui.status)
+
+
+def check_rules(agent: Any, options: Options) -> None:
+    """A misspelt --deny would protect nothing, and nobody would know."""
+    for rule in options.deny + options.allow:
+        names = [tool.name for tool in agent.tools.tools]
+        wanted = rule.partition(":")[0].strip().lower()
+        if not any(fnmatchcase(name.lower(), wanted) for name in names):
+            raise UsageError(f"'{rule}' names no tool. Use {', '.join(names)}.")
+
+
+def suggestion(options: Options) -> str | None:
+    if not options.uses_mock or not options.scripts:
+        return None
+    return getattr(sys.modules[options.scripts[0]], "TRY", None)
+
+
+def as_program(work: Callable[[], int]) -> int:
+    """The exit status of `work`, with what we expect to go wrong shown as one line."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Dying by an exception lets `finally` end the commands that we started.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and not signal.getsignal(getattr(signal, name)):
+            signal.signal(getattr(signal, name), lambda n, _: sys.exit(128 + n))
+    try:
+        status = work()
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # `| head` has read enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (Failure, OSError) as error:
+        print(f"pinocchio: {one_line(str(error), 2000)}", file=sys.stderr)
+        return error.status if isinstance(error, Failure) else 1

@@ -1,0 +1,121 @@
+"""One request to a model: sent, streamed, and tried again where that can help."""
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import httpx
+
+from shared.errors import ModelError
+from shared.llm.messages import Message
+from shared.llm.outgoing import outgoing
+from shared.llm.refusals import Transient, refusal
+from shared.llm.stream import Json, read_reply
+from shared.providers import GENERIC_KEY, Provider
+from shared.text import one_line
+from shared.ui import UI
+
+PAUSES = (0.5, 1, 2)  # seconds before each retry, unless the server names a wait
+MAX_WAIT = 120
+EMPTY = (
+    "The model's reply was empty, or all reasoning. Ask again; "
+    "if it keeps happening, raise its output limit or its window."
+)
+
+
+@dataclass
+class Model:
+    name: str
+    url: httpx.URL
+    provider: Provider
+    http: httpx.Client
+    key: str = field(default="", repr=False)
+    extra_body: Json = field(default_factory=dict)
+
+    def complete(
+        self,
+        messages: Sequence[Message],
+        ui: UI,
+        tools: Sequence[Json] = (),
+        *,
+        quiet: bool = False,
+    ) -> Message:
+        """The model's next message. Unless `quiet`, it streams to the screen."""
+        body = self.body(messages, tools)
+        pauses = list(PAUSES)
+        while True:
+            try:
+                reply, usage = self.attempt(body, ui, quiet)
+                break
+            except Transient as error:
+                if not pauses:
+                    raise ModelError(f"{error} That was the last try.") from error
+                pause = pauses.pop(0)
+                wait = pause if error.wait is None else error.wait
+                if wait > MAX_WAIT:
+                    raise ModelError(f"{error} Try again in {wait:.0f} s.") from error
+                ui.emit("retry", text=str(error), seconds=wait)
+                time.sleep(wait)
+        ui.emit("reply", message=reply, usage=usage, quiet=quiet)
+        if not reply["content"].strip() and not reply.get("tool_calls"):
+            raise ModelError(EMPTY)
+        return reply
+
+    def body(self, messages: Sequence[Message], tools: Sequence[Json]) -> Json:
+        body: Json = {"model": self.name, "stream": True}
+        if self.provider.takes_stream_options and self.extra_body.get("stream", True):
+            body["stream_options"] = {"include_usage": True}
+        body |= self.extra_body
+        body["messages"] = outgoing(messages, self.provider)
+        if tools:
+            body["tools"] = list(tools)
+        else:
+            body |= {"tool_choice": None, "parallel_tool_calls": None}
+        return {name: value for name, value in body.items() if value is not None}
+
+    def attempt(self, body: Json, ui: UI, quiet: bool) -> tuple[Message, Json]:
+        def on_piece(kind: str, text: str) -> None:
+            if not quiet:
+                ui.emit(kind, text=text)
+
+        ui.request(str(self.url.copy_with(query=None)), body, quiet)
+        # "replace" takes care of lone surrogates, from a file's name, say.
+        content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
+        headers = {"Content-Type": "application/json"}
+        if self.key:
+            headers["Authorization"] = f"Bearer {self.key}"
+        request = self.http.stream("POST", self.url, content=content, headers=headers)
+        try:
+            with request as response:
+                if response.is_success:
+                    return read_reply(response.iter_bytes(), on_piece)
+                text = next(response.iter_bytes(65_536), b"").decode(errors="replace")
+                raise refusal(response.status_code, text, response.headers)
+        except httpx.HTTPError as error:
+            raise self.tidy(self.explain(error)) from None
+        except ModelError as error:
+            raise self.tidy(error) from None
+
+    def explain(self, error: httpx.HTTPError) -> ModelError:
+        unreachable = httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError
+        if isinstance(error, unreachable):
+            return ModelError(
+                f"Cannot reach {self.url.netloc.decode()}: {error}. "
+                "Start the server, or check --base-url and the network."
+            )
+        if isinstance(error, httpx.TimeoutException):
+            return ModelError("The server did not answer in time. Try again later.")
+        # A server may close an idle connection just as we use it. No need to wait.
+        stale = isinstance(error, httpx.RemoteProtocolError)
+        return Transient(f"The connection broke: {error}", 0 if stale else None)
+
+    def tidy(self, error: ModelError) -> ModelError:
+        """One line that ends with its cure, and has no key even if one was echoed."""
+        text = str(error).replace("{key}", self.provider.key_variable or GENERIC_KEY)
+        if len(self.key) >= 6:  # A shorter one is a placeholder, and may be a word.
+            text = text.replace(self.key, "[key]")
+        if len(text) > 500:
+            text = f"{text[:350]} ... {text[-120:]}"
+        error.args = (one_line(text, 2000),)
+        return error

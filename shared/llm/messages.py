@@ -1,0 +1,85 @@
+"""Messages: plain dicts, shaped as they are on the wire."""
+
+from typing import Any, Literal, NotRequired, TypedDict, cast, final
+
+
+class Function(TypedDict):
+    name: str
+    arguments: str  # JSON as the model wrote it, so perhaps not JSON at all
+
+
+class ToolCall(TypedDict):
+    id: str
+    type: Literal["function"]
+    function: Function
+    extra_content: NotRequired[Any]  # Gemini's signature
+
+
+@final
+class Message(TypedDict):
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str
+    tool_calls: NotRequired[list[ToolCall]]
+    tool_call_id: NotRequired[str]
+    # A model's thinking has three names, depending on who serves it.
+    reasoning_content: NotRequired[str]
+    reasoning: NotRequired[str]
+    reasoning_details: NotRequired[list[dict[str, Any]]]
+    cut_short: NotRequired[bool]  # ours, never sent: the reply was stopped early
+
+
+def system(text: str) -> Message:
+    return {"role": "system", "content": text}
+
+
+def user(text: str) -> Message:
+    return {"role": "user", "content": text}
+
+
+def tool_result(call_id: str, text: str) -> Message:
+    return {"role": "tool", "tool_call_id": call_id, "content": text}
+
+
+FIELDS = {
+    "content": str,
+    "tool_calls": list,
+    "tool_call_id": str,
+    "reasoning_content": str,
+    "reasoning": str,
+    "reasoning_details": list,
+}
+
+
+def as_message(data: Any) -> Message:
+    """Check JSON that claims to be a message. A ValueError says what is wrong."""
+    match data:
+        case {"role": "system" | "user" | "assistant" | "tool"}:
+            message = {key: value for key, value in data.items() if value is not None}
+        case _:
+            raise ValueError("its role is not system, user, assistant or tool")
+    if isinstance(message.get("content"), list):
+        message["content"] = "".join(map(text_of_part, message["content"]))
+    if message["role"] != "assistant":
+        message.pop("tool_calls", None)
+        if "content" not in message and message["role"] != "tool":
+            raise ValueError("it has no content")
+    if message["role"] == "tool" and "tool_call_id" not in message:
+        raise ValueError("it has no tool_call_id")
+    message.setdefault("content", "")
+    for name, kind in FIELDS.items():
+        if name in message and not isinstance(message[name], kind):
+            raise ValueError(f"its {name} is not a {kind.__name__}")
+    for call in message.get("tool_calls", []):
+        match call:
+            case {"id": str(), "function": {"name": str(), "arguments": str()}}:
+                pass
+            case _:
+                raise ValueError("a tool call lacks its id, name or arguments")
+    return cast(Message, message)
+
+
+def text_of_part(part: Any) -> str:
+    match part:
+        case {"type": "text", "text": str(text)}:
+            return text
+    raise ValueError("its content has a part that is not text")

@@ -1,0 +1,107 @@
+"""Messages as one provider wants them. The history itself is never changed."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from shared.llm.messages import Message, ToolCall
+from shared.providers import Provider
+
+Wire = dict[str, Any]
+
+
+def outgoing(messages: Iterable[Message], provider: Provider) -> list[Wire]:
+    sent: list[Wire] = []
+    ids = CallIds(provider.call_id)
+    for message in messages:
+        role, content = message["role"], message["content"]
+        last = sent[-1] if sent else {"role": "system"}
+        if role == "system":
+            # Many chat templates allow one system message, and only at the start.
+            if sent and sent[0]["role"] == "system":
+                sent[0]["content"] += "\n\n" + content
+            else:
+                sent.insert(0, {"role": role, "content": content})
+        elif role == "tool":
+            call_id = ids.for_result(message["tool_call_id"])
+            sent.append({"role": role, "tool_call_id": call_id, "content": content})
+        elif role == "user":
+            if last["role"] == "tool" and not provider.user_may_follow_tool:
+                sent.append({"role": "assistant", "content": "(interrupted)"})
+            add(sent, {"role": role, "content": content})
+        elif content.strip() or message.get("tool_calls"):
+            if last["role"] == "system":
+                sent.append({"role": "user", "content": "(this message was lost)"})
+            add(sent, reply(message, provider, ids))
+    return sent
+
+
+def add(sent: list[Wire], message: Wire) -> None:
+    """Merge neighbours of one role, as after a failed turn: some servers insist."""
+    if sent and sent[-1]["role"] == message["role"] and "tool_calls" not in sent[-1]:
+        message["content"] = sent.pop()["content"] + "\n\n" + message["content"]
+    sent.append(message)
+
+
+def reply(message: Message, provider: Provider, ids: "CallIds") -> Wire:
+    wire: Wire = {"role": "assistant", "content": message["content"]}
+    for name in provider.echoes:
+        if name in message:
+            wire[name] = message.get(name)
+    if provider.needs_reasoning:
+        wire.setdefault("reasoning_content", message.get("reasoning", ""))
+    if calls := message.get("tool_calls"):
+        wire["tool_calls"] = [call_of(call, provider, ids) for call in calls]
+    return wire
+
+
+def call_of(call: ToolCall, provider: Provider, ids: "CallIds") -> Wire:
+    name, arguments = call["function"]["name"], call["function"]["arguments"]
+    wire = {
+        "id": ids.for_call(call["id"]),
+        "type": "function",
+        "function": {
+            # One bad call in the history would get every later request refused.
+            "name": name or "unnamed",
+            "arguments": arguments if is_object(arguments) else "{}",
+        },
+    }
+    if "extra_content" in call and "extra_content" in provider.echoes:
+        wire["extra_content"] = call["extra_content"]
+    return wire
+
+
+def refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is Python's idea of JSON, not a server's")
+
+
+STRICT_JSON = json.JSONDecoder(parse_constant=refuse_constant)
+
+
+def is_object(text: str) -> bool:
+    try:
+        return isinstance(STRICT_JSON.decode(text), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+class CallIds:
+    """Keeps each call's id, unless it is taken or this provider would refuse it."""
+
+    def __init__(self, pattern: str) -> None:
+        self.fits = re.compile(pattern, re.ASCII).fullmatch
+        self.taken: set[str] = set()
+        self.waiting: dict[str, list[str]] = {}
+
+    def for_call(self, original: str) -> str:
+        chosen, number = original, len(self.taken)
+        while chosen in self.taken or not self.fits(chosen):
+            chosen, number = f"c{number:08}", number + 1
+        self.taken.add(chosen)
+        self.waiting.setdefault(original, []).append(chosen)
+        return chosen
+
+    def for_result(self, original: str) -> str:
+        waiting = self.waiting.get(original)
+        return waiting.pop(0) if waiting else original

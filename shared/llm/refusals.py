@@ -1,0 +1,95 @@
+"""What a server's error means: wait and retry, compact, or tell the user the cure."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from shared.errors import ModelError, TooLong
+
+OVERFLOW = re.compile(
+    "maximum context length|context_length_exceeded|exceeds the context window"
+    "|exceeds the available context size|exceed_context_size_error"
+    "|prompt (is )?too long|greater than the context length|context length of only"
+    "|context size has been exceeded|exceeds the maximum number of tokens allowed"
+    "|reduce the length of the messages",
+    re.IGNORECASE,
+)
+CURES = {
+    401: "Check the key in {key}.",
+    402: "Add credit to the account.",
+    403: "Check that the key in {key} may use this model.",
+    404: "Check --model and --base-url, which often ends in /v1.",
+}
+# Causes that only the text gives away, whatever the status.
+CURES_BY_TEXT = {
+    "api key": CURES[401],
+    "insufficient_quota": CURES[402],
+    "tools with reasoning_effort": 'Add --extra-body \'{"reasoning_effort": "none"}\'.',
+    "--jinja": "Start llama-server with --jinja.",
+    "supported api model names": "Name one of them with --model.",
+}
+
+
+class Transient(ModelError):
+    """Worth another try: after `wait` seconds, where that is known."""
+
+    def __init__(self, text: str, wait: float | None = None) -> None:
+        super().__init__(text)
+        self.wait = wait
+
+
+def refusal(status: int, body: str, headers: Mapping[str, str]) -> ModelError:
+    """The error for a response, or for an error that came inside a stream (200)."""
+    cause = cause_in(body)
+    what = "an error" if status == 200 else f"HTTP {status}"
+    text = f"The server sent {what}: {cause.rstrip('. ')}."
+    if status != 429 and (status == 413 or OVERFLOW.search(body)):
+        return TooLong(f"{text} Send less, or give the model a larger window.")
+    passing = status in (200, 408, 409, 429) or status >= 500
+    for clue, cure in CURES_BY_TEXT.items():
+        if clue in body.lower() and not (passing and clue == "api key"):
+            return ModelError(f"{text} {cure}")
+    if passing:
+        return Transient(text, wait_in(headers, body))
+    otherwise = "Check --model and --base-url; --wire shows the request."
+    return ModelError(f"{text} {CURES.get(status, otherwise)}")
+
+
+def cause_in(body: str) -> str:
+    try:
+        return message_in(json.loads(body))
+    except (ValueError, RecursionError):
+        if body.lstrip().startswith("<"):
+            title = re.search(r"<title>([^<]*)", body, re.IGNORECASE)
+            return "a web page" + (f" ({title[1].strip()})" if title else "")
+        return body.strip() or "no reason given"
+
+
+def message_in(data: Any) -> str:
+    """Every provider wraps its message differently."""
+    match data:
+        case {"message": str(message), "metadata": {"raw": str(raw)}}:
+            return f"{message}: {cause_in(raw)}"
+        case [inner, *_] | {"error": inner} | {"message": inner} | {"detail": inner}:
+            return message_in(inner)
+        case str():
+            return data
+    return json.dumps(data)
+
+
+def wait_in(headers: Mapping[str, str], body: str) -> float | None:
+    number = r"\d+(?:\.\d+)?"
+    if re.fullmatch(number, headers.get("retry-after-ms", "")):
+        return float(headers["retry-after-ms"]) / 1000
+    if re.fullmatch(number, headers.get("retry-after", "")):
+        return float(headers["retry-after"])
+    if delay := re.search(rf'"retryDelay":\s*"({number})s"', body):
+        return float(delay[1])
+    try:
+        date = parsedate_to_datetime(headers.get("retry-after", ""))
+    except ValueError:
+        return None
+    return max(date.timestamp() - time.time(), 0)

@@ -1,0 +1,131 @@
+"""The mock's HTTP handler: check the request, find a rule, stream the answer."""
+
+import importlib
+import json
+import sys
+import time
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import httpx
+
+from shared.mock import rules, strict, wire
+from shared.mock.chat import Answer, Chat, Rule
+from shared.mock.summary import summary_of
+from shared.options import Options
+
+MAX_REQUEST = 1000  # characters. Longer text is matched against no rule.
+SMALL_WINDOW = 1500  # tokens, under --fault overflow
+ERRORS = {
+    "rate-limit": (429, "Rate limit reached", {"Retry-After": "2"}),
+    "server-error": (503, "Server overloaded", {}),
+    "bad-key": (401, "Authentication failed: the API key is invalid", {}),
+}
+
+
+@dataclass
+class Mock:
+    rules: list[Rule] = field(default_factory=list)
+    fault: str = ""  # The only state: it is cleared when the fault has happened.
+    window: int = 128_000
+    pause: float = 0  # seconds between events, so that a person sees it stream
+
+    @classmethod
+    def for_options(cls, options: Options) -> Self:
+        mock = cls(fault=options.fault)
+        for name in options.scripts:
+            mock.rules += importlib.import_module(name).RULES
+        if options.prompt is None and sys.stdout.isatty():
+            mock.pause = 0.015
+        return mock
+
+    def handle(self, request: httpx.Request) -> httpx.Response:
+        try:
+            body = json.loads(request.content)
+        except (ValueError, RecursionError) as problem:
+            return error(400, f"The body is not JSON: {problem}")
+        try:
+            messages = strict.accepted(body, self.window)
+        except (ValueError, RecursionError) as problem:
+            return error(400, str(problem))
+        size = strict.size_of(body)
+        for name, (status, text, headers) in ERRORS.items():
+            if self.strikes(name):
+                return error(status, text, headers)
+        if size > SMALL_WINDOW and self.strikes("overflow"):
+            return error(400, strict.too_long(SMALL_WINDOW, size))
+        tools = [tool["function"]["name"] for tool in body.get("tools") or []]
+        message = message_for(self.answer(Chat(messages, tools)), request.content)
+        if self.strikes("empty-reply"):
+            message = {"role": "assistant", "content": "", "reasoning_content": "Hmm."}
+        if "tool_calls" in message and self.strikes("broken-arguments"):
+            function = message["tool_calls"][0]["function"]
+            function["arguments"] = function["arguments"][:-3]
+        made = len(json.dumps(message)) // 4
+        usage = {"prompt_tokens": size, "completion_tokens": made}
+        usage["total_tokens"] = size + made
+        if not body.get("stream"):
+            return json_response(200, wire.whole(message, usage))
+        events = wire.streamed(message, usage)
+        if self.strikes("cut-stream"):
+            events = events[: len(events) // 2]
+        pause = 0.5 if self.strikes("slow") else self.pause
+        headers = {"Content-Type": "text/event-stream"}
+        return httpx.Response(200, headers=headers, content=paced(events, pause))
+
+    def answer(self, chat: Chat) -> Answer:
+        if chat.said and not chat.tools and (summary := summary_of(chat.said[-1])):
+            return summary
+        if len(chat.request) <= MAX_REQUEST:
+            for rule in self.rules + rules.RULES:
+                if (groups := rule.groups(chat.request)) is not None:
+                    return rule.answer(chat, *groups)
+        return rules.admit(chat)
+
+    def strikes(self, fault: str) -> bool:
+        if self.fault != fault:
+            return False
+        self.fault = ""
+        return True
+
+
+def message_for(answer: Answer, request: bytes) -> dict[str, Any]:
+    if isinstance(answer, str):
+        return {"role": "assistant", "content": answer}
+    calls = []
+    for index, made in enumerate(answer):
+        function = {"name": made.name, "arguments": json.dumps(made.arguments)}
+        call_id = f"call_{zlib.crc32(request, index):08x}"
+        calls.append({"id": call_id, "type": "function", "function": function})
+    names = " and ".join(dict.fromkeys(made.name for made in answer))
+    return {
+        "role": "assistant",
+        "content": "",
+        "reasoning_content": f"This calls for {names}.",
+        "tool_calls": calls,
+    }
+
+
+def paced(events: list[bytes], pause: float) -> Iterator[bytes]:
+    for event in events:
+        yield event
+        if pause:
+            time.sleep(pause)
+
+
+def error(
+    status: int, text: str, headers: dict[str, str] | None = None
+) -> httpx.Response:
+    kind = "invalid_request_error"
+    body = {"error": {"message": text, "type": kind, "param": None, "code": kind}}
+    return json_response(status, body, headers)
+
+
+def json_response(
+    status: int, body: Any, headers: dict[str, str] | None = None
+) -> httpx.Response:
+    headers = {"Content-Type": "application/json", **(headers or {})}
+    # httpx's own `json=` fails on a lone surrogate, which a request can make us echo.
+    return httpx.Response(status, headers=headers, content=json.dumps(body).encode())

@@ -1,0 +1,93 @@
+"""What the mock refuses. These are DeepSeek's rules, in words much like its own."""
+
+import json
+from typing import Any
+
+from shared.llm.messages import Message, as_message
+from shared.llm.outgoing import is_object
+
+UNANSWERED = (
+    "An assistant message with 'tool_calls' must be followed by tool messages "
+    "responding to each 'tool_call_id'."
+)
+ORPHAN = (
+    "Messages with role 'tool' must be a response to a preceding message with "
+    "'tool_calls'"
+)
+NO_REASONING = "The `reasoning_content` in the thinking mode must be passed back."
+
+
+def size_of(body: dict[str, Any]) -> int:
+    sent = [body["messages"], body.get("tools")]
+    return len(json.dumps(sent, ensure_ascii=False)) // 4
+
+
+def too_long(window: int, size: int) -> str:
+    return (
+        f"This model's maximum context length is {window} tokens. "
+        f"However, you requested {size} tokens."
+    )
+
+
+def accepted(body: Any, window: int) -> list[Message]:
+    """The request's messages, or a ValueError with the reason for a 400."""
+    match body:
+        case {"messages": [_, *_]}:
+            messages = [
+                read(index, data) for index, data in enumerate(body["messages"])
+            ]
+        case _:
+            raise ValueError('The body must be like {"messages": [{"role": ...}]}.')
+    if not isinstance(body.get("tools") or [], list):
+        raise ValueError("`tools` must be a list.")
+    for tool in body.get("tools") or []:
+        match tool:
+            case {"type": "function", "function": {"name": str()}}:
+                pass
+            case _:
+                raise ValueError(
+                    'A tool needs "type": "function", and a named function.'
+                )
+    check_pairs(messages)
+    thinking = body.get("thinking") != {"type": "disabled"}
+    if body.get("tools") and thinking:
+        for message in reversed(messages):
+            if message["role"] == "user":
+                break
+            if message["role"] == "assistant" and "reasoning_content" not in message:
+                raise ValueError(NO_REASONING)
+    if (size := size_of(body)) > window:
+        raise ValueError(too_long(window, size))
+    return messages
+
+
+def read(index: int, data: Any) -> Message:
+    try:
+        message = as_message(data)
+        calls = message.get("tool_calls", [])
+        if message["role"] == "system" and index:
+            raise ValueError("a system message must be at the beginning")
+        if message["role"] == "assistant" and not message["content"] and not calls:
+            raise ValueError("content or tool_calls must be set")
+        if not all(is_object(call["function"]["arguments"]) for call in calls):
+            raise ValueError("invalid tool call arguments")
+    except ValueError as error:
+        raise ValueError(f"Invalid message at index {index}: {error}.") from None
+    return message
+
+
+def check_pairs(messages: list[Message]) -> None:
+    waiting: list[str] = []
+    for message in messages:
+        if message["role"] == "tool":
+            if message["tool_call_id"] not in waiting:
+                raise ValueError(ORPHAN)
+            waiting.remove(message["tool_call_id"])
+        elif waiting:
+            break
+        else:
+            waiting = [call["id"] for call in message.get("tool_calls", [])]
+            if len(set(waiting)) < len(waiting):
+                raise ValueError("Duplicate value for 'tool_call_id'")
+    if waiting:
+        raise ValueError(UNANSWERED)

@@ -1,0 +1,41 @@
+"""A message, as a server would stream it."""
+
+import json
+import re
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def envelope(kind: str, choice: Json, usage: Json | None = None) -> Json:
+    head = {"id": "chatcmpl-mock", "object": kind, "created": 0, "model": "mock"}
+    return {**head, "choices": [{"index": 0, **choice}], "usage": usage}
+
+
+def finish_of(message: Json) -> str:
+    return "tool_calls" if message.get("tool_calls") else "stop"
+
+
+def whole(message: Json, usage: Json) -> Json:
+    choice = {"message": message, "finish_reason": finish_of(message)}
+    return envelope("chat.completion", choice, usage)
+
+
+def streamed(message: Json, usage: Json | None = None, finish: str = "") -> list[bytes]:
+    """One event for each word, and for each half of a call's arguments."""
+    deltas: list[Json] = [{"role": "assistant"}]
+    for name in ("reasoning_content", "content"):
+        if name in message:
+            words = re.findall(r"\S+\s*|\s+", message[name]) or [""]
+            deltas += [{name: word} for word in words]
+    for index, call in enumerate(message.get("tool_calls", [])):
+        name, text = call["function"]["name"], call["function"]["arguments"]
+        half = len(text) // 2
+        first = {**call, "function": {"name": name, "arguments": text[:half]}}
+        for piece in (first, {"function": {"arguments": text[half:]}}):
+            deltas.append({"tool_calls": [{"index": index, **piece}]})
+    kind = "chat.completion.chunk"
+    chunks = [envelope(kind, {"delta": d, "finish_reason": None}) for d in deltas]
+    last = {"delta": {}, "finish_reason": finish or finish_of(message)}
+    lines = [json.dumps(chunk) for chunk in [*chunks, envelope(kind, last, usage)]]
+    return [f"data: {line}\n\n".encode() for line in [*lines, "[DONE]"]]

@@ -1,0 +1,36 @@
+"""Everything that can be chosen about a run. `flags.py` fills it from a command."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(kw_only=True)
+class Options:
+    # v1
+    provider: str = ""  # empty: the server at `base_url`, or else the mock
+    model: str = ""
+    base_url: str = ""
+    extra_body: dict[str, Any] = field(default_factory=dict)
+    prompt: str | None = None
+    json: bool = False
+    wire: bool = False
+    fault: str = ""
+    # v2
+    workspace: Path = field(default_factory=Path.cwd)
+    max_steps: int = 50
+    # v3
+    yes: bool = False
+    allow: list[str] = field(default_factory=list)
+    deny: list[str] = field(default_factory=list)
+    # v4
+    budget: int = 24_000
+    # v5
+    session: Path | None = None
+    resume_latest: bool = False
+    # Set by the launcher: the modules whose RULES the mock follows.
+    scripts: list[str] = field(default_factory=list)
+
+    @property
+    def uses_mock(self) -> bool:
+        return self.provider in ("", "mock") and not self.base_url

@@ -1,0 +1,70 @@
+"""The one table of providers: where each lives, and how its dialect differs."""
+
+from dataclasses import dataclass
+
+GENERIC_KEY = "PINOCCHIO_API_KEY"
+
+
+@dataclass(frozen=True)
+class Provider:
+    url: str = ""
+    key_variable: str = ""  # empty: it needs no key
+    model: str = ""  # the default, where one is obvious
+    # The fields of an earlier reply that go back. Any other may be refused.
+    echoes: tuple[str, ...] = ()
+    needs_reasoning: bool = False  # on every assistant message, even if it is empty
+    takes_stream_options: bool = True
+    call_id: str = r"[\w-]{1,40}"  # a call's id is replaced unless it fits this
+    user_may_follow_tool: bool = True
+
+
+ANY_ID = r".+"  # Some open models read meaning into their own ids.
+COMPATIBLE = Provider(
+    echoes=("reasoning_content", "reasoning_details", "extra_content"), call_id=ANY_ID
+)
+
+PROVIDERS = {
+    "deepseek": Provider(
+        "https://api.deepseek.com",
+        "DEEPSEEK_API_KEY",
+        model="deepseek-flash",
+        echoes=("reasoning_content",),
+        needs_reasoning=True,
+        call_id=ANY_ID,
+    ),
+    "openai": Provider("https://api.openai.com/v1", "OPENAI_API_KEY"),
+    "openrouter": Provider(
+        "https://openrouter.ai/api/v1",
+        "OPENROUTER_API_KEY",
+        echoes=("reasoning_details",),
+        call_id=ANY_ID,
+    ),
+    "gemini": Provider(
+        "https://generativelanguage.googleapis.com/v1beta/openai",
+        "GEMINI_API_KEY",
+        echoes=("extra_content",),
+        call_id=ANY_ID,
+    ),
+    "anthropic": Provider("https://api.anthropic.com/v1", "ANTHROPIC_API_KEY"),
+    "groq": Provider("https://api.groq.com/openai/v1", "GROQ_API_KEY", call_id=ANY_ID),
+    "mistral": Provider(
+        "https://api.mistral.ai/v1",
+        "MISTRAL_API_KEY",
+        takes_stream_options=False,
+        call_id=r"[a-zA-Z0-9]{9}",
+        user_may_follow_tool=False,
+    ),
+    "ollama": Provider("http://localhost:11434/v1", echoes=("reasoning",)),
+    "llamacpp": Provider("http://localhost:8080/v1", echoes=("reasoning_content",)),
+    "lmstudio": Provider("http://localhost:1234/v1"),
+    "vllm": Provider("http://localhost:8000/v1", call_id=ANY_ID),
+    # In process, so the address is never dialled. It is as strict as DeepSeek.
+    "mock": Provider(
+        "http://127.0.0.1/mock",
+        model="mock",
+        echoes=("reasoning_content",),
+        needs_reasoning=True,
+    ),
+}
+
+KEY_VARIABLES = {GENERIC_KEY, *(row.key_variable for row in PROVIDERS.values())} - {""}

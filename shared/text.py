@@ -1,0 +1,35 @@
+"""Text from users, files and models, made safe to send and to show."""
+
+import re
+
+# What a terminal obeys instead of showing, what reorders text, and lone surrogates.
+CONTROLS = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def clean(text: str) -> str:
+    """Join surrogate pairs and replace lone ones, which UTF-8 cannot carry."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def visible(text: str) -> str:
+    """Spell out control characters, so that text cannot drive the terminal."""
+    return CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def exact(text: str) -> str:
+    """Like `visible`, for what is being approved: nothing at all stays invisible."""
+    return "".join(
+        char if char.isprintable() or char in "\n\t" else ascii(char)[1:-1]
+        for char in text
+    )
+
+
+def one_line(text: str, width: int) -> str:
+    line = visible(" ".join(text.split()))
+    return line if len(line) <= width else line[: width - 3] + "..."
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")

@@ -1,0 +1,28 @@
+"""The two interfaces for programs: `-p` and `--json`."""
+
+import json
+import sys
+
+from shared.text import visible
+from shared.ui.base import UI, Event
+from shared.ui.rows import plain, rows_for
+
+
+class JsonUI(UI):
+    def show(self, event: Event) -> None:
+        print(json.dumps(event), flush=True)
+
+
+class PrintUI(UI):
+    """The final answer goes to stdout, and all else to stderr."""
+
+    ANSWERS = ("help", "messages", "tools", "context")  # what a slash command shows
+
+    def show(self, event: Event) -> None:
+        if event["type"] == "done":
+            if event["answer"]:
+                print(visible(event["answer"]), flush=True)
+        elif event["type"] != "start":
+            stream = sys.stdout if event["type"] in self.ANSWERS else sys.stderr
+            for row in rows_for(event, 80):
+                print(plain(row), file=stream)
