@@ -1,0 +1,3 @@
+from shared.launch import launch
+
+launch(__file__)
