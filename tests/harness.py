@@ -1,0 +1,183 @@
+"""A test bench: a real agent on one side of respx, and a strict model on the other.
+
+It uses only `build(options)` and `main(agent)`, so it can judge anyone's folder.
+"""
+
+import contextlib
+import io
+import itertools
+import json
+import os
+import select
+import sys
+from types import SimpleNamespace
+from unittest.mock import patch
+
+import httpx
+import pytest
+
+from shared import stages
+from shared.errors import Failure
+from shared.mock import strict, wire
+from shared.mock.engine import Mock, error
+from shared.options import Options
+
+IDS = itertools.count(1)
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
+
+
+def say(text):
+    return {"role": "assistant", "content": text}
+
+
+def calls(*pairs):
+    made = []
+    for name, arguments in pairs:
+        text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+        function = {"name": name, "arguments": text}
+        made.append({"id": f"c{next(IDS)}", "type": "function", "function": function})
+    return {**say(""), "tool_calls": made}
+
+
+def call(name, /, **arguments):
+    return calls((name, arguments))
+
+
+def stream(message, finish=""):
+    return httpx.Response(200, content=b"".join(wire.streamed(message, None, finish)))
+
+
+def ctrl_c(*_):
+    raise KeyboardInterrupt
+
+
+class Lifeline(contextlib.AbstractContextManager):
+    """A FIFO that a shell and all its children hold open for as long as they live."""
+
+    hold = "exec 3>lifeline; echo >&3"
+
+    def __init__(self, folder):
+        os.mkfifo(folder / "lifeline")
+        self.end = os.open(folder / "lifeline", os.O_RDONLY | os.O_NONBLOCK)
+
+    def dropped(self):
+        while select.select([self.end], [], [], 10)[0]:
+            if not os.read(self.end, 100):
+                return True
+        return False
+
+    def __exit__(self, *_):
+        os.close(self.end)
+
+
+class Keyboard:
+    """Stands in for stdin. A line may be a function, called when it is read."""
+
+    def __init__(self, lines):
+        self.lines, self.buffer = list(lines), self
+
+    def isatty(self):
+        return False
+
+    def read(self, _):
+        return b""
+
+    def readline(self, _):
+        if not self.lines:
+            return b""
+        line = self.lines.pop(0)
+        return (line() if callable(line) else line).encode() + b"\n"
+
+
+class Bench:
+    URL = "http://127.0.0.1:9/v1"
+
+    def __init__(self, folder, root):
+        self.folder, self.root = folder, root
+        self.dir = root / "project"
+        stages.copy_sample(self.dir)
+        self.replies = []  # used up in order; after them, the mock answers
+        self.summary = None  # the reply to a request for a summary; None: the mock's
+        self.window = 128_000
+        self.requests, self.summaries, self.events = [], [], []
+        self.last_request = None
+
+    def talk(self, *lines, replies=(), prepare=None, **options):
+        """Start the agent, type the lines, and let it come to the end of input."""
+        self.replies = list(replies)
+        module = stages.load(self.folder)
+        options = {"provider": "deepseek", "base_url": self.URL, **options}
+        screen, agent = io.StringIO(), None
+        try:
+            with (
+                contextlib.redirect_stdout(screen),
+                patch("sys.stdin", Keyboard(lines)),
+            ):
+                agent = module.build(Options(json=True, workspace=self.dir, **options))
+                if prepare:
+                    prepare(agent)
+                module.main(agent)
+        except KeyboardInterrupt:
+            pytest.fail("Ctrl-C ended the whole program. It should end only the turn.")
+        finally:
+            printed = screen.getvalue().splitlines()
+            self.events = [json.loads(x) for x in printed if x.startswith('{"type"')]
+            if hasattr(agent, "session"):
+                agent.session.close()
+        return agent
+
+    def refusal(self, **options):
+        """Why the agent would not start."""
+        try:
+            self.talk("hello", **options)
+        except Failure as failure:
+            return str(failure)
+        pytest.fail("The agent should have refused to start.")
+
+    def use(self, name, /, **arguments):
+        """The result of one call, with every question answered yes."""
+        self.talk("go", replies=[call(name, **arguments), say("ok")], yes=True)
+        assert self.results, f"The model called {name}, and was sent no result."
+        return self.results[-1]
+
+    def respond(self, request):
+        body = self.last_request = json.loads(request.content)
+        if len(self.requests) + len(self.summaries) > 200:
+            pytest.fail("The agent has sent 200 requests. Is a loop missing its exit?")
+        if strict.size_of(body) > self.window:
+            return error(400, strict.too_long(self.window, strict.size_of(body)))
+        try:
+            strict.accepted(body, self.window)
+        except ValueError as why:
+            pytest.fail(f"A real server would refuse this request: {why}", False)
+        if stages.number_of(self.folder) >= 4 and "tools" not in body:
+            self.summaries.append(body)
+            reply = self.summary
+        else:
+            self.requests.append(body)
+            reply = self.replies.pop(0) if self.replies else None
+        reply = reply() if callable(reply) else reply
+        if reply is None:
+            return Mock().handle(request)
+        return reply if isinstance(reply, httpx.Response) else stream(reply)
+
+    def shown(self, kind):
+        return [SimpleNamespace(**e) for e in self.events if e["type"] == kind]
+
+    @property
+    def messages(self):
+        """What the model was sent last, apart from requests for a summary."""
+        assert self.requests, "The model was sent nothing at all."
+        return self.requests[-1]["messages"]
+
+    @property
+    def sent(self):
+        return json.dumps(self.messages, ensure_ascii=False)
+
+    @property
+    def results(self):
+        return [m["content"] for m in self.messages if m["role"] == "tool"]
+
+    @property
+    def answer(self):
+        return "".join(done.answer for done in self.shown("done")[-1:])

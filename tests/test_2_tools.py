@@ -1,0 +1,191 @@
+"""Stage 2: the model asks, we run, and whatever happens goes back as a result."""
+
+import os
+
+import pytest
+
+from harness import call, calls, ctrl_c, posix, say, stream
+from shared import disk
+
+STAGE = 2
+
+
+def test_the_model_is_told_which_tools_exist(bench):
+    bench.talk("hello")
+    offered = (bench.last_request or {}).get("tools", [])
+    names = {tool["function"]["name"] for tool in offered}
+    assert names >= {"list_dir", "read_file", "write_file", "edit_file"}, (
+        "A model can call only the tools whose schemas come with the request."
+    )
+
+
+def test_a_result_goes_back_to_the_model_in_the_same_turn(bench):
+    bench.talk("Read greet.py.")
+    assert "def greet" in bench.sent, (
+        "The model asked for read_file. Run it, remember the result, and ask again."
+    )
+    assert len(bench.requests) == 2, "A reply without tool calls ends the turn."
+
+
+def test_several_calls_are_run_in_order(bench):
+    both = calls(
+        ("write_file", {"path": "docs/new.md", "content": "hi\n"}),
+        ("read_file", {"path": "docs/new.md"}),
+    )
+    bench.talk("go", replies=[both, call("list_dir"), say("ok")], yes=True)
+    assert bench.results[1:2] == ["hi\n"], "Run every call of a reply, in order."
+    assert "docs/" in bench.results[-1], "Keep going for as long as the model calls."
+
+
+def test_each_call_and_result_is_shown(bench):
+    bench.use("list_dir")
+    assert bench.shown("call") and bench.shown("result"), (
+        "The user should see the work: call ui.show_call and ui.show_result."
+    )
+
+
+def test_a_turn_stops_at_the_step_cap(bench):
+    bench.talk("go", replies=[call("list_dir") for _ in range(9)], max_steps=3)
+    assert len(bench.requests) == 3, "With max_steps=3, ask the model three times."
+    assert bench.shown("error"), "At the cap, raise a Failure, so that the user knows."
+
+
+def test_a_call_that_fails_is_still_answered(bench):
+    bad = calls(
+        ("read_file", {"path": "missing.txt"}),
+        ("no_such_tool", {}),
+        ("read_file", {}),
+        ("read_file", {"path": 3}),
+        ("read_file", {"path": "greet.py", "offset": True}),
+        ("read_file", {"path": "greet.py", "offset": 0}),
+        ("read_file", {"path": "greet.py", "colour": "red"}),
+        ("read_file", {"path": "a\0b"}),
+        ("read_file", "[1]"),
+        ("read_file", '{"path": "a'),
+        ("write_file", {"path": "x", "content": "\ud800"}),
+    )
+    bench.talk("go", replies=[bad, say("ok")])
+    assert [result[:6] for result in bench.results] == ["error:"] * 11, (
+        "Each bad call needs a result that starts with 'error:'."
+    )
+    assert "missing.txt" in bench.results[0], "The result should say what went wrong."
+
+
+def test_after_ctrl_c_every_call_still_has_a_result(bench, monkeypatch):
+    monkeypatch.setattr(disk, "start_of", ctrl_c)
+    work = calls(
+        ("list_dir", {}), ("read_file", {"path": "greet.py"}), ("list_dir", {})
+    )
+    bench.talk("go", "again", replies=[work, say("ok")])
+    assert len(bench.results) == 3, "Three calls need three results."
+    assert "greet.py" in bench.results[0], "Keep each result as soon as it exists."
+
+
+def test_a_call_cut_off_by_the_length_limit_is_not_run(bench):
+    whole = ("write_file", {"path": "whole", "content": "x"})
+    cut = ("write_file", '{"path": "half", "content": "x')
+    bench.talk("go", replies=[stream(calls(whole, cut), "length"), say("ok")], yes=True)
+    assert (bench.dir / "whole").exists(), "The whole call should still be run."
+    assert not (bench.dir / "half").exists(), "Half a call must not be run."
+
+
+def test_no_path_leaves_the_workspace(bench):
+    sibling = bench.root / "project-secrets"
+    sibling.mkdir()
+    for path in ["../x", "a/../../x", str(bench.root / "x"), "../project-secrets/x"]:
+        result = bench.use("write_file", path=path, content="escaped")
+        assert result.startswith("error:") and not list(bench.root.rglob("x")), (
+            f"{path} is outside the workspace, and was not refused."
+        )
+    assert "greet" in bench.use("read_file", path="../project/greet.py"), (
+        "../project/greet.py leads back inside, so it should be allowed."
+    )
+
+
+@posix
+def test_a_link_does_not_lead_out_either(bench):
+    (bench.dir / "link").symlink_to(bench.root)
+    bench.use("write_file", path="link/x", content="escaped")
+    assert not (bench.root / "x").exists(), "Follow links before you judge a path."
+
+
+EDITS = [
+    (b"a\r\nb\r\nc\n", "a\nb", "a\nB", b"a\r\nB\r\nc\n"),
+    (b"a\r\nb\r\n", "\nb", "\nx\nb", b"a\r\nx\r\nb\r\n"),
+    (b"a\rb\r", "a\nb", "b\na", b"b\ra\r"),
+    (b"\xef\xbb\xbfx=1", "x=1", "x=2", b"\xef\xbb\xbfx=2"),
+    (b"caf\xe9 x=1", "x=1", r"x=\1", b"caf\xe9 x=\\1"),
+]
+
+
+def test_an_edit_changes_no_byte_outside_its_match(bench):
+    for before, old, new, after in EDITS:
+        (bench.dir / "f").write_bytes(before)
+        bench.use("edit_file", path="f", old=old, new=new)
+        assert (bench.dir / "f").read_bytes() == after, f"{before} should be {after}."
+
+
+def test_an_edit_that_is_not_certain_is_refused(bench):
+    (bench.dir / "f").write_bytes(b"aaa b caf\xe9")
+    for old, new in [("aa", "x"), ("z", "x"), ("", "x"), ("b", "\xe9")]:
+        result = bench.use("edit_file", path="f", old=old, new=new)
+        assert result.startswith("error:"), f"{old!r} to {new!r} should be refused."
+    assert (bench.dir / "f").read_bytes() == b"aaa b caf\xe9", "The file was changed."
+
+
+@posix
+def test_a_write_respects_the_mode(bench):
+    path = bench.dir / "greet.py"
+    path.chmod(0o755)
+    bench.use("edit_file", path="greet.py", old="world", new="stranger")
+    assert path.stat().st_mode & 0o777 == 0o755, "The file is no longer executable."
+    path.chmod(0o444)
+    bench.use("write_file", path="greet.py", content="")
+    assert "stranger" in path.read_text(), "A read-only file was replaced."
+
+
+def test_a_write_that_fails_leaves_the_old_file(bench, monkeypatch):
+    def disk_full(_):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(os, "fsync", disk_full)
+    assert "No space" in bench.use("write_file", path="greet.py", content="")
+    assert "world" in (bench.dir / "greet.py").read_text(), "The old bytes are gone."
+    assert not list(bench.dir.glob("*.tmp")), "A temporary file was left behind."
+
+
+def test_a_file_reads_the_same_however_it_was_saved(bench):
+    (bench.dir / "f").write_bytes("\ufeffa\r\nb\u2028c\r\nd".encode())
+    assert bench.use("read_file", path="f") == "a\nb\u2028c\nd"
+    assert bench.use("read_file", path="f", offset=3) == "d", "U+2028 ends no line."
+
+
+def test_a_long_file_comes_in_pages(bench):
+    (bench.dir / "f").write_text("".join(f"{n:099}\n" for n in range(1, 301)))
+    first = bench.use("read_file", path="f")
+    shown = first.count("\n")
+    assert len(first) <= 20_000 and f"offset={shown + 1}" in first, (
+        "A result is capped, and says how to get the rest."
+    )
+    assert int(bench.use("read_file", path="f", offset=shown + 1)[:99]) == shown + 1
+
+
+@posix
+def test_odd_files_get_a_short_answer(bench):
+    os.mkfifo(bench.dir / "fifo")
+    (bench.dir / "binary").write_bytes(b"\x89PNG\0\0")
+    (bench.dir / "line").write_text("x" * 2_000_000)
+    with (bench.dir / "huge").open("wb") as file:
+        file.write(b"log\n" * 3000)
+        file.truncate(1_000_000_000)  # sparse: it takes no room
+    clues = {"fifo": "regular", "binary": "binary", "line": "cut", "huge": "10 MB"}
+    for name, clue in clues.items():
+        result = bench.use("read_file", path=name)
+        assert clue in result and len(result) <= 20_000, f"For {name}: {result[:80]}"
+
+
+@pytest.mark.limit
+def test_it_writes_without_asking_yet(bench):
+    bench.talk("Replace world with stranger in greet.py.")
+    assert "stranger" in (bench.dir / "greet.py").read_text()
+    assert not bench.shown("question"), "Asking is the next stage's idea."

@@ -1,0 +1,164 @@
+"""Stage 5: the history is a file that is only ever added to."""
+
+import json
+
+import pytest
+
+from harness import call, posix, say
+
+STAGE = 5
+HEADER = b'{"type": "session", "version": 1}\n'
+
+
+@pytest.fixture
+def file(bench):
+    return bench.dir / "chat.jsonl"
+
+
+def lines(*messages):
+    return b"".join(json.dumps(message).encode() + b"\n" for message in messages)
+
+
+def user(text):
+    return {"role": "user", "content": text}
+
+
+def test_each_message_is_one_line_after_a_header(bench, file):
+    bench.talk("one\u2028two", replies=[say("ok")], session=file)
+    assert file.exists(), "Nothing was saved. Append each message as you remember it."
+    saved = [json.loads(line) for line in file.read_bytes().splitlines()]
+    assert saved == [json.loads(HEADER), user("one\u2028two"), say("ok")], (
+        "The file should hold the header, then each message once, one to a line."
+    )
+
+
+def test_a_new_agent_goes_on_from_the_file(bench, file):
+    bench.talk("My name is Ada.", session=file)
+    before = file.read_bytes()
+    bench.talk("What is my name?", session=file)
+    assert "Ada" in bench.answer, "Load the history from the file when you start."
+    assert bench.sent.count("My name is") == 1, "Loading must not save things again."
+    assert file.read_bytes().startswith(before), "Only ever add to the file."
+    assert [s.count for s in bench.shown("session")] == [2], "Show where things stood."
+
+
+def test_a_call_is_on_disk_before_it_runs(bench, file):
+    bench.talk("Read chat.jsonl.", session=file)
+    assert "read_file" in bench.results[0], (
+        "The model's call should be in the file by the time the tool runs."
+    )
+
+
+def test_a_call_without_a_result_is_not_run_again(bench, file):
+    file.write_bytes(lines(user("go"), call("write_file", path="x", content="")))
+    bench.talk("and?", session=file, yes=True)
+    assert not (bench.dir / "x").exists(), "It may have run already. Do not repeat it."
+    assert "outcome unknown" in bench.sent, "Tell the model that nobody knows."
+
+
+def test_a_torn_line_costs_only_itself(bench, file):
+    file.write_bytes(HEADER + lines(user("first"), say("ok")) + b'{"role": "us')
+    before = file.read_bytes()
+    bench.talk("second", session=file)
+    bench.talk("third", session=file)
+    assert "first" in bench.sent, "The lines before the torn one should load."
+    assert "second" in bench.sent, (
+        "'second' is lost: it was written onto the end of the torn line."
+    )
+    assert file.read_bytes().startswith(before), "Only ever add to the file."
+
+
+def test_a_damaged_line_is_skipped_with_a_warning(bench, file):
+    asked = call("list_dir")
+    result = {"role": "tool", "tool_call_id": "lost", "content": "x"}
+    wrong = [{"role": "user", "content": 3}, [], {**asked, "tool_calls": [1]}, result]
+    file.write_bytes(HEADER + b"\xff\0\n" + lines(user("a"), *wrong, say("kept")))
+    bench.talk("next", session=file)
+    assert "kept" in bench.sent, "The lines after a damaged one should still load."
+    assert any("line 2" in n.text for n in bench.shown("notice")), "Say which line."
+
+
+def test_a_summary_is_paid_for_once(bench, file):
+    bench.summary = say("THE SUMMARY")
+    bench.talk("one", "two", "three", "four", "/compact", session=file)
+    bench.talk("five", session=file)
+    assert "THE SUMMARY" in bench.sent and '"one"' not in bench.sent, (
+        "A resumed agent should start from the saved summary, not pay for another."
+    )
+
+
+def test_a_file_saved_by_a_windows_editor_is_the_same_conversation(bench, file):
+    plain = HEADER + lines(user("My name is Ada."), say("Hello"))
+    file.write_bytes(b"\xef\xbb\xbf" + plain.replace(b"\n", b"\r\n\r\n").strip())
+    bench.talk("What is my name?", session=file)
+    assert "Ada" in bench.answer and not bench.shown("notice")
+
+
+def test_plain_messages_are_a_session_too(bench, file):
+    asked = {**call("list_dir"), "content": None}
+    result = {"role": "tool", "tool_call_id": asked["tool_calls"][0]["id"]}
+    prompt = {"role": "system", "content": "Be kind."}
+    last = {**say("Hello"), "tool_calls": None}
+    file.write_bytes(lines(prompt, user("My name is Ada."), asked, result, last))
+    bench.talk("What is my name?", session=file)
+    assert "Ada" in bench.answer and not bench.shown("notice")
+
+
+OTHER_FILES = [
+    b"buy milk\n",
+    b'{\n  "name": "app"\n}\n',
+    b'{"id": 1}\n{"id": 2}\n',
+    b'Notes\n{"role": "user", "content": "an example"}\nmore\n',
+    b'{"type": "session", "version": 2}\n',
+    HEADER.decode().encode("utf-16"),
+]
+
+
+def test_any_other_file_is_refused_untouched(bench, file):
+    for content in OTHER_FILES:
+        file.write_bytes(content)
+        bench.refusal(session=file)
+        assert file.read_bytes() == content, f"{content} was changed."
+        assert list(bench.dir.glob("chat*")) == [file], "Leave nothing beside it."
+
+
+def test_one_process_holds_a_session_at_a_time(bench, file):
+    def meanwhile():
+        assert "in use" in bench.refusal(session=file)
+        return "/exit"
+
+    bench.talk("one", meanwhile, session=file)
+    assert b"hello" not in file.read_bytes(), "The second agent wrote to the file."
+
+
+def test_what_cannot_be_saved_is_not_run(bench, file):
+    def break_the_disk():
+        file.unlink()
+        file.mkdir()
+        return call("write_file", path="x", content="")
+
+    bench.talk("go", replies=[break_the_disk], session=file, yes=True)
+    assert not (bench.dir / "x").exists(), "Run no call that could not be recorded."
+    assert any("save" in e.text for e in bench.shown("error")), "Say what is wrong."
+
+
+def test_continue_takes_the_latest_session(bench):
+    bench.talk("older")
+    bench.talk("newer")
+    bench.talk("now", resume_latest=True)
+    assert "newer" in bench.sent and "older" not in bench.sent
+    assert (bench.dir / ".pinocchio/.gitignore").read_text() == "*\n"
+
+
+def test_an_approval_is_not_remembered_across_runs(bench, file):
+    bench.talk("Write x with one", "a", session=file)
+    bench.talk("Write x with two", "n", session=file)
+    assert (bench.dir / "x").read_text() == "one\n", "'a' lasts until the exit."
+
+
+@posix
+def test_only_its_owner_can_read_the_file(bench, file):
+    for _ in ("a new file", "one that was copied here"):
+        bench.talk("hello", session=file)
+        assert file.stat().st_mode & 0o077 == 0, "A session holds all that was read."
+        file.chmod(0o644)
