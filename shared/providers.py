@@ -60,7 +60,7 @@ PROVIDERS = {
     "vllm": Provider("http://localhost:8000/v1", call_id=ANY_ID),
     # In process, so the address is never dialled. It is as strict as DeepSeek.
     "mock": Provider(
-        "http://127.0.0.1/mock",
+        "http://mock",
         model="mock",
         echoes=("reasoning_content",),
         needs_reasoning=True,

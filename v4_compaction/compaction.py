@@ -36,7 +36,7 @@ def split(history: list[Entry]) -> tuple[str, str, list[Message]]:
     summary, request, wanted = "", "", None
     recent: list[Message] = []
     for entry in reversed(history):
-        if len(recent) == wanted:
+        if wanted is not None and len(recent) >= wanted:
             break
         if "role" in entry:
             recent.append(entry)

@@ -52,29 +52,38 @@ class Gate:
         if verdict == "deny":
             return DENIED
         if plan.action is None:
-            # It will fail, so there is nothing to ask. But even "`old` is not in
-            # the file" says something about a file that the model may not read.
+            # It will fail, so there is nothing to ask. But the reason may give
+            # away something about a file that the model is not allowed to read.
             is_file = isinstance(subject, Path)
             if not is_file or self.verdict("read_file", subject) == "allow":
                 return None
             ui.notice(f"Not telling the model: {plan.error}")
             return REFUSED
-        if verdict == "allow":
+        if verdict == "allow" or self.ask(plan.name, subject, plan.action.preview, ui):
             return None
-        title = plan.name
-        if isinstance(subject, Path):
-            title += f" {subject.relative_to(self.root).as_posix()}"
-        answer = ui.confirm(title, plan.action.preview or str(subject)).strip().lower()
+        return REFUSED
+
+    def ask(self, tool: str, subject: Subject, preview: str, ui: UI) -> bool:
+        question = title(tool, subject, self.root)
+        answer = ui.confirm(question, preview or str(subject)).strip().lower()
         if answer in ("a", "always"):
-            self.always.add((plan.name, subject))
-        return None if answer in ("y", "yes", "a", "always") else REFUSED
+            self.always.add((tool, subject))
+        return answer in ("y", "yes", "a", "always")
 
     def verdict(self, tool: str, subject: Subject) -> str:
-        matching = (r.verdict for r in self.rules if self.matches(r, tool, subject))
-        verdict = next(matching, "ask")
-        if verdict == "ask" and (self.yes or (tool, subject) in self.always):
-            return "allow"
-        return verdict
+        verdicts = [self.look_up(tool, subject)]
+        if tool == "edit_file":  # Whether `old` matches is a way to read the file.
+            verdicts.append(self.look_up("read_file", subject))
+        if "deny" in verdicts:
+            return "deny"
+        answered = self.yes or (tool, subject) in self.always
+        return "ask" if "ask" in verdicts and not answered else "allow"
+
+    def look_up(self, tool: str, subject: Subject) -> str:
+        for rule in self.rules:
+            if self.matches(rule, tool, subject):
+                return rule.verdict
+        return "ask"
 
     def matches(self, rule: Rule, tool: str, subject: Subject) -> bool:
         """To allow, a rule must cover the whole. To stop, any part is enough."""
@@ -118,6 +127,12 @@ def subject_of(plan: Plan) -> Subject:
     if plan.name == "bash":
         return str(plan.arguments.get("command", ""))
     return json.dumps(plan.arguments)
+
+
+def title(tool: str, subject: Subject, root: Path) -> str:
+    if isinstance(subject, Path):
+        return f"{tool} {subject.relative_to(root).as_posix()}"
+    return tool
 
 
 def parse(verdict: str, texts: list[str]) -> list[Rule]:

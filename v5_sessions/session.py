@@ -5,7 +5,7 @@ import json
 import os
 from datetime import datetime
 from pathlib import Path
-from typing import cast
+from typing import BinaryIO, cast
 
 from filelock import FileLock, Timeout
 
@@ -30,15 +30,7 @@ class Session:
         line = json.dumps(entry).encode() + b"\n"
         try:
             with open_private(self.path) as file:  # Closing it flushes it.
-                file.seek(0)
-                start = file.read(len(HEADER))
-                if len(start) < len(HEADER) and HEADER.startswith(start):
-                    line = HEADER[len(start) :] + line
-                else:
-                    file.seek(-1, os.SEEK_END)
-                    if file.read(1) != b"\n":  # Or a torn line would eat this one.
-                        line = b"\n" + line
-                file.write(line)
+                file.write(lead_in(file) + line)
         except OSError as error:
             cure = "Nothing more is run until it can be saved."
             raise Failure(f"Cannot save the session: {error}. {cure}") from error
@@ -53,15 +45,7 @@ class Session:
             raise Failure(f"{self.path} is in use. Close the other process.") from None
         if not self.path.exists():
             return []
-        history, damage = [], []
-        for number, line in enumerate(self.path.read_bytes().splitlines(), 1):
-            try:
-                if entry := parse(line):
-                    history.append(entry)
-            except (ValueError, RecursionError) as error:
-                damage.append(f"line {number} ({error})")
-        if damage:
-            ui.notice(f"Skipped {len(damage)} damaged: {', '.join(damage[:5])}.")
+        history = read_history(self.path.read_bytes(), ui)
         self.path.chmod(self.path.stat().st_mode & 0o700)
         return history
 
@@ -69,21 +53,47 @@ class Session:
         self.lock.release()
 
 
+def lead_in(file: BinaryIO) -> bytes:
+    """What must be written before the next line can be."""
+    file.seek(0)
+    start = file.read(len(HEADER))
+    if len(start) < len(HEADER) and HEADER.startswith(start):
+        return HEADER[len(start) :]  # The file is new, or even its header was torn.
+    file.seek(-1, os.SEEK_END)
+    return b"" if file.read(1) == b"\n" else b"\n"  # A torn line would eat the next.
+
+
+def read_history(data: bytes, ui: UI) -> list[Entry]:
+    history, damage = [], []
+    for number, line in enumerate(data.splitlines(), 1):
+        try:
+            if entry := parse(line):
+                history.append(entry)
+        except (ValueError, RecursionError) as error:
+            damage.append(f"On line {number}, {error}.")
+    if damage:
+        ui.notice(f"Damaged lines skipped: {len(damage)}. {' '.join(damage[:5])}")
+    return history
+
+
 def parse(line: bytes) -> Entry | None:
     """None for a blank line or the header. A ValueError for a damaged line."""
     text = line.decode("utf-8-sig").strip()
+    if not text:
+        return None
     try:
-        data = json.loads(text or HEADER)
+        data = json.loads(text)
     except json.JSONDecodeError:
         raise ValueError("it is not whole JSON") from None
     match data:
         case {"type": "session", "version": 1}:
             return None
         case {"type": "session", "version": version}:
-            raise Failure(f"This session has format {version!r}. Upgrade Pinocchio.")
+            raise Failure(f"Session version {version!r} is not 1. Upgrade Pinocchio.")
         case {"type": "compaction", "summary": str(), "request": str(), "keep": int()}:
-            if data["keep"] >= 0:
-                return cast(Compaction, data)
+            return cast(Compaction, data)
+        case {"type": "compaction"}:
+            raise ValueError("it lacks its summary, request or whole-number keep")
     return as_message(data)
 
 

@@ -8,7 +8,7 @@ from shared.mock.chat import Answer, Chat, Rule, Step, call
 from shared.text import count, one_line
 
 NAME = r"\b(?:my name is|the user's name is|call me|(?:i am|i'm)(?= (?-i:[A-Z]))) (\w+)"
-PATH = r"""[`"']?(\S+?)[`"']?"""
+PATH = r"""("[^"]+"|'[^']+'|`[^`]+`|\S*[^\s.?!,:]|\S*\.)"""
 END = r"[.?!]*"
 REPLACE = rf"(?:replace|change) (.+?) (?:with|to) (.+) in {PATH}"
 PYTHON = "python" if sys.platform == "win32" else "python3"
@@ -46,6 +46,8 @@ def use(chat: Chat, tool: str, /, **arguments: str) -> Answer:
             "All I see is the text of this conversation."
         )
     step = chat.last
+    if "path" in arguments:
+        arguments["path"] = unquoted(arguments["path"])
     if step is None or "not valid JSON" in step.result[:60]:
         return call(tool, **arguments)
     return report(step)
@@ -100,7 +102,7 @@ def replace(chat: Chat, old: str, new: str, path: str) -> Answer:
 def replace_and_run(chat: Chat, old: str, new: str, path: str) -> Answer:
     step = chat.last
     if step and step.name == "edit_file" and not step.failed and "bash" in chat.tools:
-        return call("bash", command=f"{PYTHON} {shlex.quote(path)}")
+        return call("bash", command=f"{PYTHON} {shlex.quote(unquoted(path))}")
     return replace(chat, old, new, path)
 
 
@@ -121,7 +123,7 @@ def admit(chat: Chat) -> Answer:
 RULES = [
     Rule(rf"(?:what(?: is|'s) my name|who am i){END}", recall_name),
     Rule(rf"{NAME}[\w ]*{END}", greet),
-    Rule(rf"(?:list|ls)(?: the)?(?: files)?(?: in)?(?: {PATH})??[?!]*\.?", list_files),
+    Rule(rf"(?:list|ls)(?: the)?(?: files)?(?: in)?(?: {PATH})?{END}", list_files),
     Rule(rf"(?:read|open|show|explain|cat|what(?: is|'s) in) {PATH}{END}", read),
     Rule(rf"(?:write|create) {PATH}(?::? (?:with |saying )?(.+)|{END})", write),
     Rule(rf"{REPLACE},? (?:then|and) run it{END}", replace_and_run),

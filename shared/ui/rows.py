@@ -1,6 +1,7 @@
 """How each event looks: rows of (text, style) pieces, with no screen involved."""
 
 import json
+import os
 import shlex
 import textwrap
 from collections.abc import Callable, Iterator, Mapping
@@ -54,8 +55,9 @@ def start(event: Event, width: int) -> Rows:
     yield [(f"Pinocchio {event['stage']}", "bold"), (f"  {event['model']}{script}", "")]
     if event["workspace"]:
         yield [(f"Workspace: {event['workspace']}", "dim")]
-    hint = f"Try: {event['suggestion']}  " if event["suggestion"] else ""
-    yield from wrapped(f"{hint}(/help lists commands, /exit leaves)", "dim", width)
+    yield [("/help lists the commands, and /exit leaves.", "dim")]
+    if event["suggestion"]:
+        yield from wrapped(event["suggestion"], "", width, "Try: ")
 
 
 def run(event: Event, width: int) -> Rows:
@@ -68,11 +70,12 @@ def typed(event: Event, width: int) -> Rows:
 
 
 def session(event: Event, width: int) -> Rows:
+    path = event["path"].removeprefix(os.getcwd() + os.sep)
     if not event["count"]:
-        yield [(f"Saving to {event['path']}", "dim")]
+        yield [(f"Saving to {path}", "dim")]
         return
     total = count(event["count"], "message")
-    yield [(f"Resumed {total} from {event['path']}, ending:", "dim")]
+    yield [(f"Resumed {total} from {path}, ending:", "dim")]
     for message in event["last"]:
         yield message_row("  ", message, width)
 
