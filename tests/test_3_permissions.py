@@ -92,6 +92,16 @@ def test_a_refused_call_reveals_nothing_of_a_secret(bench):
     )
 
 
+def test_leave_to_edit_is_no_way_round_a_rule_on_reading(bench):
+    (bench.dir / ".env").write_text("PIN=4711\n")
+    guess = call("edit_file", path=".env", old="PIN=4", new="PIN=4")
+    for rules in [{"allow": ["edit_file"]}, {"deny": ["read_file:.env"], "yes": True}]:
+        bench.talk("go", replies=[guess, say("ok")], **rules)
+        assert bench.results[-1].startswith("error:"), (
+            "The model's guess was confirmed."
+        )
+
+
 @posix
 def test_a_link_does_not_disguise_a_secret(bench):
     (bench.dir / ".env").write_text("PIN=4711\n")

@@ -1,0 +1,207 @@
+"""Retries, errors, keys, and what each provider is sent."""
+
+import email.utils
+import json
+import socket
+import time
+
+import httpx
+import pytest
+
+from harness import call, calls, say, stream
+from shared.errors import ModelError, TooLong
+from shared.llm import connect, system, tool_result, user
+from shared.llm.outgoing import outgoing
+from shared.llm.refusals import refusal
+from shared.mock.engine import Mock, error
+from shared.mock.server import serving
+from shared.options import Options
+from shared.providers import PROVIDERS
+from shared.ui import open_ui
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    slept = []
+    monkeypatch.setattr(time, "sleep", slept.append)
+    return slept
+
+
+def ask(**options):
+    model = connect(Options(model="m", **options))
+    return model.complete([user("call me Ada")], open_ui(Options(json=True)))
+
+
+@pytest.mark.parametrize(
+    "response, wait",
+    [
+        (error(429, "slow", {"Retry-After": "2"}), 2),
+        (error(429, "slow", {"retry-after-ms": "1500"}), 1.5),
+        (error(429, "slow", {"Retry-After": email.utils.formatdate(0)}), 0),
+        (error(429, "too many tokens; reduce the length of the messages"), 0.5),
+        (error(503, "busy", {"Retry-After": "nan"}), 0.5),
+        (httpx.Response(429, json=[{"error": {"details": [{"retryDelay": "7s"}]}}]), 7),
+    ],
+)
+def test_a_passing_error_is_waited_out_visibly(bench, waits, response, wait):
+    bench.talk("hi", replies=[response, say("ok")])
+    assert (bench.answer, waits) == ("ok", [wait])
+    assert [retry.seconds for retry in bench.shown("retry")] == [wait]
+
+
+def test_retries_and_waits_are_bounded(bench, waits):
+    bench.talk("hi", replies=[error(500, "no") for _ in range(9)])
+    assert (len(bench.requests), waits) == (4, [0.5, 1, 2])
+    bench.talk("hi", replies=[error(429, "no", {"Retry-After": "3600"})])
+    assert "3600 s" in bench.shown("error")[0].text and len(waits) == 3
+
+
+def test_a_stale_connection_is_retried_at_once(bench, waits):
+    def hang_up():
+        raise httpx.RemoteProtocolError("Server disconnected")
+
+    bench.talk("hi", replies=[hang_up, say("ok")])
+    assert (bench.answer, waits) == ("ok", [0])
+
+
+def test_nothing_from_a_cut_stream_is_run_or_kept(bench, waits):
+    whole = stream(call("write_file", path="x", content="")).content
+    cut = b"\n\n".join(whole.split(b"\n\n")[:-3])
+    bench.talk(
+        "a", "b", replies=[httpx.Response(200, content=cut), say("ok")], yes=True
+    )
+    assert not (bench.dir / "x").exists() and "tool_calls" not in bench.sent
+
+
+PAGE = "<html><title>Sign in</title>" + "<p>\n" * 9999
+
+
+@pytest.mark.parametrize(
+    "response, words",
+    [
+        (
+            error(401, "sk-for-the-tests is wrong"),
+            ["[key] is wrong", "DEEPSEEK_API_KEY"],
+        ),
+        (error(402, "Insufficient Balance"), ["Balance", "credit"]),
+        (error(429, "insufficient_quota"), ["credit"]),
+        (error(400, "x" * 9000), ["--wire"]),
+        (error(500, "tools param requires --jinja flag"), ["Start llama-server"]),
+        (httpx.Response(404, text=PAGE), ["Sign in", "--base-url"]),
+        (httpx.Response(200, text=PAGE), ["Sign in", "--base-url"]),
+        (
+            httpx.Response(400, json=[{"error": {"message": "Bad API key"}}]),
+            ["Check the key"],
+        ),
+        (httpx.Response(422, json={"message": {"detail": "extra"}}), ["422: extra."]),
+        (
+            httpx.Response(
+                400, json={"error": {"message": "a", "metadata": {"raw": "b"}}}
+            ),
+            ["a: b"],
+        ),
+    ],
+)
+def test_a_lasting_error_is_one_line_with_its_cure(bench, response, words):
+    bench.talk("hi", replies=[response])
+    text = bench.shown("error")[0].text
+    assert all(word in text for word in words), text
+    assert len(bench.requests) == 1 and len(text) < 500 and "\n" not in text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "This model's maximum context length is 8 tokens",
+        "context_length_exceeded",
+        "Your input exceeds the context window",
+        "request exceeds the available context size",
+        "prompt too long; exceeded max context length",
+        "tokens to keep is greater than the context length",
+        "loaded with context length of only 8",
+        "count exceeds the maximum number of tokens allowed",
+        "prompt is too long: 9 tokens",
+        "Please reduce the length of the messages",
+        "too large for model with 8 maximum context length",
+    ],
+)
+def test_each_wording_of_an_overflow_is_known(text):
+    assert isinstance(refusal(400, json.dumps({"error": text}), {}), TooLong)
+
+
+def test_a_closed_port_fails_without_retries(waits):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with pytest.raises(ModelError, match="Start the server"):
+            ask(base_url=f"http://127.0.0.1:{unused.getsockname()[1]}")
+    assert not waits
+
+
+def test_loopback_is_reached_without_the_proxy(monkeypatch):
+    monkeypatch.delenv("NO_PROXY")
+    with serving(Mock().handle) as server:
+        assert "Ada" in ask(base_url=server.url + "/")["content"]
+
+
+def test_a_key_goes_only_to_its_own_provider(monkeypatch):
+    monkeypatch.setenv("DEEPSEEK_API_KEY", " deep\r\n")
+    address = {"base_url": "http://127.0.0.1:9", "model": "m"}
+    assert connect(Options(**address)).key == ""
+    assert connect(Options(provider="deepseek", **address)).key == "deep"
+    assert connect(Options()).name == "mock"
+
+
+def test_extra_body_adds_and_removes_fields(bench):
+    extra = {"temperature": 0, "stream_options": None, "tool_choice": "auto"}
+    bench.talk("a", "b", "/compact", extra_body=extra)
+    assert set(bench.summaries[0]) == {"model", "stream", "messages", "temperature"}
+    assert bench.requests[0]["tool_choice"] == "auto"
+
+
+def test_a_lone_surrogate_does_not_stop_a_request(bench):
+    bench.talk(prompt="caf\udce9", replies=[say("ok")])
+    assert bench.answer == "ok" and "caf?" in bench.sent
+
+
+ECHOES = {
+    "deepseek": {"reasoning_content"},
+    "llamacpp": {"reasoning_content"},
+    "mock": {"reasoning_content"},
+    "ollama": {"reasoning"},
+    "openrouter": {"reasoning_details"},
+}
+
+
+@pytest.mark.parametrize("name", PROVIDERS)
+def test_a_history_from_anywhere_suits_each_provider(name):
+    asked = calls(("f", '{"a": '), ("f", '{"a": NaN}'))
+    asked |= {"reasoning": "r", "reasoning_content": "", "reasoning_details": [{}]}
+    asked["cut_short"] = True
+    for made in asked["tool_calls"]:
+        made |= {"id": "f:0", "extra_content": {"google": {}}}
+    step = [asked, tool_result("f:0", "1"), tool_result("f:0", "2")]
+    history = [system("s"), user("a"), user("b"), *step, *step, user("c"), say("")]
+    before = json.dumps(history)
+    sent = outgoing(history, PROVIDERS[name])
+    assert json.dumps(history) == before
+    assert sent[1]["content"] == "a\n\nb" and sent[-1] == user("c")
+    assert set(sent[2]) - {"role", "content", "tool_calls"} == ECHOES.get(name, set())
+    made = sent[2]["tool_calls"] + sent[5]["tool_calls"]
+    assert {c["function"]["arguments"] for c in made} == {"{}"}
+    assert ("extra_content" in made[0]) == (name == "gemini")
+    ids = [c["id"] for c in made]
+    assert ids == [m["tool_call_id"] for m in sent if m["role"] == "tool"]
+    assert len(set(ids)) == 4
+    assert sent[-2]["role"] == ("assistant" if name == "mistral" else "tool")
+    if name in ("mistral", "anthropic"):
+        assert all(len(i) == 9 and i.isalnum() for i in ids)
+
+
+def test_a_session_begun_elsewhere_continues_with_deepseek(bench):
+    file = bench.dir / "s.jsonl"
+    replies = [{**call("list_dir"), "reasoning_content": ""}, say("ok")]
+    bench.talk(
+        "go", replies=replies, session=file, provider="vllm", model="m", max_steps=1
+    )
+    bench.talk("more", session=file)
+    assert bench.messages[2]["reasoning_content"] == ""
