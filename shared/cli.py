@@ -9,13 +9,21 @@ from shared.errors import UsageError
 from shared.launch import as_program, run_stage
 
 # Each is a module of shared.course with a `main(argv)`.
-COMMANDS = ["demo"]
+COMMANDS = ["demo", "diff", "lab", "book", "serve", "doctor"]
 HELP = """\
-Pinocchio: build a coding agent in five small steps. No key or network is needed.
+Pinocchio: build a coding agent in five small steps, with no key or network.
 
-  pinocchio v1 ... v5       talk to a stage: loop, tools, permissions,
-                            compaction, sessions
-  pinocchio demo [STAGE]    watch the stages at work
+Begin with `pinocchio demo`, then read lesson 1:
+  {lesson}
+
+  pinocchio v1 ... v5     talk to a stage: loop, tools, permissions,
+                          compaction, sessions
+  pinocchio demo [STAGE]  watch the stages at work
+  pinocchio diff A [B]    see what a stage adds
+  pinocchio lab           exercises that check your work
+  pinocchio book          the course as one web page
+  pinocchio serve         the mock model, on a port
+  pinocchio doctor        find out why something does not work
 
 Add --help to any of them. --version prints the version.
 """
@@ -27,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def dispatch(argv: Sequence[str]) -> int:
     if not argv or argv[0] in ("-h", "--help", "help"):
-        print(HELP, end="")
+        print(HELP.format(lesson=stages.STAGES[0] / "README.md"), end="")
         return 0
     name, *rest = argv
     if name == "--version":

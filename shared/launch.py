@@ -68,6 +68,9 @@ def as_program(work: Callable[[], int]) -> int:
         return status
     except KeyboardInterrupt:
         return 130
+    except NotImplementedError as error:  # a lab's starter
+        print(f"pinocchio: {error} is still to be written.", file=sys.stderr)
+        return 1
     except BrokenPipeError:  # `| head` has read enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1

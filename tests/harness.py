@@ -100,9 +100,9 @@ class Bench:
         self.summary = None  # the reply to a request for a summary; None: the mock's
         self.window = 128_000
         self.requests, self.summaries, self.events = [], [], []
-        self.last_request = None
+        self.last_request, self.printed = None, ""
 
-    def talk(self, *lines, replies=(), prepare=None, **options):
+    def talk(self, *lines, replies=(), **options):
         """Start the agent, type the lines, and let it come to the end of input."""
         self.replies = list(replies)
         module = stages.load(self.folder)
@@ -114,14 +114,13 @@ class Bench:
                 patch("sys.stdin", Keyboard(lines)),
             ):
                 agent = module.build(Options(json=True, workspace=self.dir, **options))
-                if prepare:
-                    prepare(agent)
                 module.main(agent)
         except KeyboardInterrupt:
             pytest.fail("Ctrl-C ended the whole program. It should end only the turn.")
         finally:
             printed = screen.getvalue().splitlines()
             self.events = [json.loads(x) for x in printed if x.startswith('{"type"')]
+            self.printed = "\n".join(x for x in printed if not x.startswith('{"type"'))
             if hasattr(agent, "session"):
                 agent.session.close()
         return agent

@@ -60,8 +60,9 @@ def test_a_long_turn_stays_under_budget_and_keeps_its_request(bench):
         )
 
 
-def test_the_cut_never_parts_a_call_from_its_result(bench):
-    bench.talk("go", replies=reads(bench, 16), budget=2500)
+@pytest.mark.parametrize("budget", [1700, 2000, 2300])  # so that the cut moves about
+def test_the_cut_never_parts_a_call_from_its_result(bench, budget):
+    bench.talk("go", replies=reads(bench, 8), budget=budget)
     everything = json.dumps(bench.summaries) + bench.sent
     for path in sorted(bench.dir.glob("file-*")):
         assert f"<{path.name[:-3]}>" in everything, (

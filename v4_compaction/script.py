@@ -3,6 +3,7 @@
 import re
 
 from shared.mock.chat import Answer, Chat, Rule, Run, Say
+from shared.mock.rules import use
 
 TRY = '"Read notes.txt" a few times, then /context and /compact'
 
@@ -16,7 +17,16 @@ def quote(chat: Chat, word: str) -> Answer:
     return f"No line in front of me mentions {word}. I would have to read it again."
 
 
-RULES = [Rule(r"which line mentions (.+?)\??", quote)]
+def draft(chat: Chat, path: str) -> Answer:
+    """A short request that makes a long call."""
+    lines = [f"Line {number} of a draft that says little.\n" for number in range(80)]
+    return use(chat, "write_file", path=path, content="".join(lines))
+
+
+RULES = [
+    Rule(r"which line mentions (.+?)\??", quote),
+    Rule(r"draft (\S+?)\.?", draft),
+]
 
 DEMO = [
     Run(

@@ -1,8 +1,8 @@
 """`pinocchio demo`: each stage's conversation, played through the real agent."""
 
-import contextlib
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from rich.rule import Rule
 
@@ -10,9 +10,10 @@ from shared import stages
 from shared.course.drive import play
 from shared.errors import Failure
 from shared.flags import Parser
+from shared.mock.chat import Run
 from shared.ui.base import Event
 from shared.ui.rows import PROMPT
-from shared.ui.terminal import Screen
+from shared.ui.terminal import Screen, wait_for_enter
 
 
 def main(argv: Sequence[str]) -> int:
@@ -25,26 +26,24 @@ def main(argv: Sequence[str]) -> int:
     for folder in [stages.find(args.stage)] if args.stage else stages.STAGES:
         screen.console.print(Rule(folder.name, characters="=", style="dim"))
         try:
-            show(play(folder, stages.load(folder, "script").DEMO), screen, args.step)
+            show(play(folder, script_of(folder)), screen, args.step)
         except Failure as error:
             raise Failure(f"The demo of {folder.name} failed. {error}") from error
     screen.console.print("The model was a script; the agents were real.", style="dim")
     return 0
 
 
+def script_of(folder: Path) -> list[Run]:
+    return list(stages.load(folder, "script").DEMO)
+
+
 def show(events: Iterable[Event], screen: Screen, step: bool = False) -> None:
     try:
         for event in events:
-            if step and event["type"] == "typed" and event["prompt"] == PROMPT:
-                wait_for_enter(screen)
+            begins_turn = event["type"] == "typed" and event["prompt"] == PROMPT
+            if step and begins_turn and not wait_for_enter(screen.console):
+                sys.exit(0)
             if event["type"] != "start":
                 screen.show(event)
     finally:
         screen.settle()
-
-
-def wait_for_enter(screen: Screen) -> None:
-    with contextlib.suppress(EOFError):
-        input("(Enter to go on) " if sys.stdin.isatty() else "")
-    if sys.stdin.isatty() and screen.console.is_terminal:
-        print("\x1b[A\x1b[2K", end="", flush=True)  # Take the prompt off the screen.

@@ -1,5 +1,6 @@
 """Plays a script's turns to a real agent in a process of its own, over `--json`."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -16,6 +17,20 @@ from shared.ui.base import Event
 from shared.ui.rows import CHOICES, PROMPT
 
 RUN_FOLDER = "import sys; from shared.launch import launch; launch(sys.argv.pop(1))"
+
+
+@contextlib.contextmanager
+def own_settings() -> Iterator[None]:
+    """For an agent in this process: no user's model, colours or width."""
+    saved = dict(os.environ)
+    for name in [*SETTINGS, "FORCE_COLOR", "TTY_COMPATIBLE"]:
+        os.environ.pop(name, None)
+    os.environ["COLUMNS"] = "80"
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(saved)
 
 
 def child_environment() -> dict[str, str]:
@@ -45,8 +60,12 @@ def play(
             (workspace / name).parent.mkdir(parents=True, exist_ok=True)
             (workspace / name).write_bytes(text.encode())
         for run in runs:
-            stage = f"v{stages.number_of(folder)}"
-            command = ["pinocchio", stage, *run.flags]
+            stage = (
+                [folder.name[:2]]
+                if folder in stages.STAGES
+                else ["lab", "run", folder.name]
+            )
+            command = ["pinocchio", *stage, *run.flags]
             yield {"type": "run", "caption": run.caption, "command": command}
             yield from converse(folder, run, workspace)
 
@@ -58,7 +77,7 @@ def converse(folder: Path, run: Run, workspace: Path) -> Iterator[Event]:
     with subprocess.Popen(
         [*argv, *run.flags],
         cwd=workspace,
-        env=child_environment(),
+        env=child_environment() | run.env,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         start_new_session=True,  # Ctrl-C is ours to handle.
@@ -109,8 +128,8 @@ class Child:
             yield from self.until("ready", "question")
             if self.seen[-1]["type"] == "ready":
                 break
-            if answers:
-                prompt, line = CHOICES, answers.pop(0)
+            if answers or say.otherwise:
+                prompt, line = CHOICES, answers.pop(0) if answers else say.otherwise
             elif say.kill:
                 self.process.kill()
                 self.process.wait()

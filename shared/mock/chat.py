@@ -90,6 +90,7 @@ class Say:
     answers: list[str] = field(default_factory=list)  # to the gate's questions
     file_has: tuple[str, str] | None = None
     shows: str = ""  # a type of event that must occur
+    otherwise: str = ""  # to any further question; empty: there must be none
     kill: bool = False  # end the process at the first question that has no answer
 
 
@@ -100,3 +101,4 @@ class Run:
     caption: str
     turns: list[Say]
     flags: list[str] = field(default_factory=list)
+    env: dict[str, str] = field(default_factory=dict)

@@ -5,6 +5,8 @@ import sys
 from typing import TYPE_CHECKING
 
 from rich.console import Console
+from rich.control import Control
+from rich.segment import ControlType
 from rich.status import Status
 from rich.text import Text
 
@@ -105,3 +107,16 @@ class TerminalUI(UI):
         except KeyboardInterrupt:
             print()
             raise
+
+
+def wait_for_enter(console: Console) -> bool:
+    """False if the presenter wants to stop. With no more input, go straight on."""
+    keyboard = sys.stdin.isatty()
+    try:
+        answer = input("(Enter goes on, q stops) " if keyboard else "")
+    except EOFError:
+        return True
+    if keyboard and console.is_terminal:  # Take the prompt off the screen.
+        erase = (ControlType.ERASE_IN_LINE, 2)
+        console.control(Control.move(0, -1), Control(erase))
+    return answer.strip().lower() != "q"

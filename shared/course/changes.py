@@ -1,0 +1,141 @@
+"""What differs between two folders, as data. The screen and the book both draw it."""
+
+import re
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from itertools import groupby, zip_longest
+from pathlib import Path
+
+from shared import stages
+from shared.course.pieces import Piece, pieces
+from shared.diffs import lines_of
+from shared.errors import UsageError
+
+MAX_SOURCE = 1_000_000  # bytes
+ORDER = [name for added in stages.ADDS for name in added]
+
+
+@dataclass
+class Line:
+    mark: str  # "+", "-" or " "
+    old: int | None  # its index in each file
+    new: int | None
+
+
+@dataclass
+class Change:
+    file: str
+    before: str
+    after: str
+
+    def lines(self, old: Piece | None, new: Piece | None) -> list[Line]:
+        """Both versions of one piece, merged."""
+        left = range(old.start, old.end) if old else range(0)
+        right = range(new.start, new.end) if new else range(0)
+        a = lines_of(self.before)[left.start : left.stop]
+        b = lines_of(self.after)[right.start : right.stop]
+        lines = []
+        for tag, i, j, k, m in SequenceMatcher(None, a, b).get_opcodes():
+            if tag == "equal":
+                pairs = zip(left[i:j], right[k:m], strict=True)
+                lines += [Line(" ", x, y) for x, y in pairs]
+            else:
+                lines += [Line("-", x, None) for x in left[i:j]]
+                lines += [Line("+", None, y) for y in right[k:m]]
+        return lines
+
+    def text(self, line: Line) -> str:
+        source, index = (
+            (self.before, line.old) if line.new is None else (self.after, line.new)
+        )
+        return lines_of(source)[index or 0].removesuffix("\n")
+
+
+@dataclass
+class Hunk:
+    """The change to one function, or to the top of a file or a class."""
+
+    change: Change
+    name: str
+    lines: list[Line] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        file = self.change.file
+        return f"{file}: {'the top' if self.name == file else self.name}"
+
+    def pairs(self) -> list[tuple[Line | None, Line | None]]:
+        """The lines for two columns, with what was removed beside what replaced it."""
+        rows: list[tuple[Line | None, Line | None]] = []
+        for same, group in groupby(self.lines, key=lambda line: line.mark == " "):
+            lines = list(group)
+            old = [line for line in lines if same or line.mark == "-"]
+            rows += zip_longest(old, [x for x in lines if same or x.mark == "+"])
+        return rows
+
+
+def sources(folder: Path | None) -> dict[str, bytes]:
+    """An agent's own files, `agent.py` first. The mock's script is not one."""
+    found = {}
+    paths = sorted(folder.glob("*.py")) if folder else []
+    for path in sorted(paths, key=lambda p: [*ORDER, p.name].index(p.name)):
+        if path.is_file() and path.name != "script.py" and path.name[0] not in "_.":
+            if path.stat().st_size > MAX_SOURCE:
+                raise UsageError(f"{path} is over 1 MB. Move it out of the folder.")
+            found[path.name] = path.read_bytes()
+    return found
+
+
+def changes(a: Path | None, b: Path) -> list[Change]:
+    """However an editor saved them: a BOM and line ends are no change."""
+    old, new = sources(a), sources(b)
+    found = []
+    for name in new | old:
+        before, after = (readable(side.get(name, b"")) for side in (old, new))
+        if before != after:
+            found.append(Change(name, before, after))
+    return found
+
+
+def readable(data: bytes) -> str:
+    text = "".join(lines_of(data.decode("utf-8-sig", "replace"), newline=None))
+    return text.rstrip("\n") + "\n" if text else ""
+
+
+def hunks(change: Change) -> list[Hunk]:
+    old, new = (pieces(change.file, text) for text in (change.before, change.after))
+    if any(len(side) == 1 and side[change.file].end for side in (old, new)):
+        # One side does not parse, so its functions cannot be matched up.
+        old, new = (
+            {change.file: Piece(change.file, 0, len(lines_of(text)))}
+            for text in (change.before, change.after)
+        )
+    found = [Hunk(change, n, change.lines(old.get(n), new.get(n))) for n in new | old]
+    return [hunk for hunk in found if any(line.mark != " " for line in hunk.lines)]
+
+
+def near_changes(lines: list[Line], context: int = 3) -> list[Line | None]:
+    """Leave out long unchanged stretches. None stands for one."""
+    shown: list[Line | None] = []
+    for index, line in enumerate(lines):
+        around = lines[max(index - context, 0) : index + context + 1]
+        if any(other.mark != " " for other in around):
+            shown.append(line)
+        elif not shown or shown[-1]:
+            shown.append(None)
+    return shown
+
+
+def sentence_for(hunk: Hunk, stage: int) -> str:
+    """What a lesson says: the paragraph or bullet that has the piece's name in bold."""
+    added = [n for n, files in enumerate(stages.ADDS, 1) if hunk.change.file in files]
+    if hunk.change.file == "agent.py":
+        lessons = stages.STAGES[:stage][::-1]
+    else:
+        lessons = [stages.STAGES[number - 1] for number in added]
+    for folder in lessons:
+        lesson = (folder / "README.md").read_text(encoding="utf-8")
+        for block in re.split(r"\n\n|\n- ", lesson):
+            if f"**`{hunk.name}`**" in block:
+                return " ".join(block.removeprefix("- ").replace("**", "").split())
+    return ""

@@ -1,0 +1,103 @@
+"""Each starter fails for its stated reason, and each solution passes."""
+
+import functools
+import io
+import tempfile
+from pathlib import Path
+
+import pytest
+from rich.console import Console
+
+from shared import cli
+from shared.course import demo
+from shared.course.drive import play
+from shared.course.judge import judge
+from shared.course.labs import all_labs, write_files
+from shared.errors import Failure
+from shared.ui.terminal import Screen
+
+LABS = all_labs()
+
+
+def scene(lab, folder):
+    out = io.StringIO()
+    try:
+        demo.show(play(folder, lab.scene(), lab.files), Screen(Console(file=out)))
+    except Failure as error:
+        out.write(str(error))
+    return out.getvalue()
+
+
+@functools.cache
+def verdict_on(files, number):
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(Path(folder), dict(files))
+        return judge(Path(folder), number)
+
+
+@pytest.mark.parametrize("name", LABS)
+def test_the_starter_fails_and_the_solution_passes(name, tmp_path):
+    lab = LABS[name]
+    write_files(tmp_path, lab.starter())
+    assert judge(tmp_path, lab.number).check == lab.fails
+    solved = verdict_on(tuple(lab.solution().items()), lab.number)
+    assert solved.passed and not solved.problem
+
+
+@pytest.mark.parametrize("name", [name for name in LABS if name.startswith("fix")])
+def test_the_bug_can_be_seen_and_is_gone_in_the_stage(name, tmp_path):
+    lab = LABS[name]
+    write_files(tmp_path, lab.starter())
+    assert lab.symptom in scene(lab, tmp_path)
+    assert lab.symptom not in scene(lab, lab.stage)[-500:]
+
+
+ASK = "        messages = [system(self.prompt), *self.messages]\n"
+
+
+@pytest.mark.parametrize(
+    "written, words",
+    [
+        ("        if\n", "cannot read agent.py, line 27"),
+        ("        while True: pass\n", "endless loop?\nagent.py, line 27, in ask"),
+        ("        print('here'); self.mesages\n", "AttributeError"),
+        ("        raise SystemExit\n", "SystemExit"),
+        ("        import os; os._exit(0)\n", "ended from inside"),
+    ],
+)
+def test_the_check_survives_broken_code(tmp_path, written, words):
+    files = LABS["build-v1"].solution()
+    files["agent.py"] = files["agent.py"].replace(ASK, written)
+    write_files(tmp_path, files)
+    verdict = judge(tmp_path, 1)
+    assert words in verdict.problem
+    assert verdict.printed == ("here" if "print" in written else "")
+
+
+def test_a_solution_unlike_ours_passes_even_as_windows_saves_it(tmp_path):
+    files = LABS["build-v1"].solution()
+    mine = (
+        "        if self.messages[0]['role'] != 'system':\n"
+        "            self.messages.insert(0, system('Be nice.'))\n"
+        "        messages = self.messages\n"
+    )
+    source = files["agent.py"].replace(ASK, mine)
+    write_files(tmp_path, {"agent.py": "\ufeff" + source.replace("\n", "\r\n")})
+    assert judge(tmp_path, 1).problem == ""
+
+
+def test_watch_checks_again_at_each_save_until_solved(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    cli.main(["lab", "start", "build-v1"])
+    folder = tmp_path / "work/build-v1"
+
+    class Clock:
+        def sleep(_):
+            write_files(folder, LABS["build-v1"].solution())
+
+    monkeypatch.setattr("shared.course.lab.time", Clock)
+    assert cli.main(["lab", "check", "build-v1"]) == 1
+    assert cli.main(["lab", "check", "build-v1", "--watch"]) == 0
+    cli.main(["lab"])
+    out = capsys.readouterr().out
+    assert out.count("is still to be written") == 2 and "1 of 15 solved" in out
