@@ -11,10 +11,12 @@ from typing import Any, Self
 
 import httpx
 
+from shared.llm.messages import Message
 from shared.mock import rules, strict, wire
 from shared.mock.chat import Answer, Chat, Rule
 from shared.mock.summary import summary_of
 from shared.options import Options
+from shared.schema import Json
 
 MAX_REQUEST = 1000  # characters. Longer text is matched against no rule.
 SMALL_WINDOW = 1500  # tokens, under --fault overflow
@@ -56,8 +58,7 @@ class Mock:
                 return error(status, text, headers)
         if size > SMALL_WINDOW and self.strikes("overflow"):
             return error(400, strict.too_long(SMALL_WINDOW, size))
-        tools = [tool["function"]["name"] for tool in body.get("tools") or []]
-        message = message_for(self.answer(Chat(messages, tools)), request.content)
+        message = self.reply(body, messages, request.content)
         if self.strikes("empty-reply"):
             message = {"role": "assistant", "content": "", "reasoning_content": "Hmm."}
         if "tool_calls" in message and self.strikes("broken-arguments"):
@@ -75,6 +76,10 @@ class Mock:
         headers = {"Content-Type": "text/event-stream"}
         return httpx.Response(200, headers=headers, content=paced(events, pause))
 
+    def reply(self, body: Json, messages: list[Message], raw: bytes) -> Json:
+        tools = [tool["function"]["name"] for tool in body.get("tools") or []]
+        return message_for(self.answer(Chat(messages, tools)), raw)
+
     def answer(self, chat: Chat) -> Answer:
         if chat.said and not chat.tools and (summary := summary_of(chat.said[-1])):
             return summary
@@ -91,7 +96,7 @@ class Mock:
         return True
 
 
-def message_for(answer: Answer, request: bytes) -> dict[str, Any]:
+def message_for(answer: Answer, request: bytes) -> Json:
     if isinstance(answer, str):
         return {"role": "assistant", "content": answer}
     calls = []

@@ -12,6 +12,8 @@ import httpx
 
 from shared.mock.engine import error, json_response
 
+DEFAULT_PORT = 8765
+DEFAULT_URL = f"http://127.0.0.1:{DEFAULT_PORT}/v1"
 MAX_BODY = 4_000_000  # bytes: several times what the mock's window holds
 Handler = Callable[[httpx.Request], httpx.Response]
 MODEL = {"id": "mock", "object": "model", "created": 0, "owned_by": "pinocchio"}

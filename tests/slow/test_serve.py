@@ -1,0 +1,88 @@
+"""`pinocchio serve`, as a process, with the official client."""
+
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import openai
+import pytest
+
+from shared import cli
+
+READ = {"type": "function", "function": {"name": "read_file", "parameters": {}}}
+
+
+@pytest.fixture
+def served(tmp_path):
+    argv = [sys.executable, "-m", "shared", "serve", "--port", "0"]
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, text=True) as process:
+        process.url = re.search(r"http\S+", process.stdout.readline())[0]
+        yield process
+        process.terminate()
+
+
+def chat(served, messages, **more):
+    client = openai.OpenAI(base_url=served.url, api_key="any", max_retries=0)
+    if isinstance(messages, str):
+        messages = [{"role": "user", "content": messages}]
+    return client.chat.completions.create(model="any", messages=messages, **more)
+
+
+def log_of(served):
+    served.terminate()
+    return served.stdout.read()
+
+
+def test_it_answers_whole_or_streamed_and_logs_both_sides(served):
+    whole = chat(served, "My name is Ada.").choices[0].message.content
+    chunks = chat(served, "My name is Ada.", stream=True)
+    pieces = [chunk.choices[0].delta.content or "" for chunk in chunks]
+    assert whole == "".join(pieces) == "Nice to meet you, Ada." and len(pieces) > 3
+    chat(served, "\x1b[2J[bold]")
+    log = log_of(served)
+    assert "> user      My name is Ada." in log and "< assistant Nice to" in log
+    assert "\\x1b[2J[bold]" in log
+
+
+def test_an_agent_on_the_official_client_can_use_a_tool(served):
+    messages = [{"role": "user", "content": "Read a.txt."}]
+    reply = chat(served, messages, tools=[READ]).choices[0].message
+    with pytest.raises(openai.BadRequestError, match="must be followed by tool"):
+        chat(served, [*messages, reply], tools=[READ])
+    result = {"role": "tool", "tool_call_id": reply.tool_calls[0].id, "content": "Hi"}
+    answer = chat(served, [*messages, reply, result], tools=[READ])
+    assert "It begins: Hi" in answer.choices[0].message.content
+
+
+def test_a_bad_request_gets_a_4xx_and_the_next_one_works(served):
+    url = f"{served.url}/chat/completions"
+    for body, status in [(b"{", 400), (b"[]", 400), (b" " * 5_000_000, 413)]:
+        response = httpx.post(url, content=body)
+        assert response.status_code == status and response.json()["error"]["message"]
+    assert httpx.get(url).status_code == 405
+    assert chat(served, "hi").choices
+    assert re.findall(r"#\d (\d+)", log_of(served)) == [
+        "400",
+        "400",
+        "413",
+        "405",
+        "200",
+    ]
+
+
+def test_thirty_clients_at_once_each_get_their_own_answer(served):
+    def ask(number):
+        chunks = chat(served, f"My name is N{number}.", stream=True)
+        return "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
+
+    with ThreadPoolExecutor(30) as pool:
+        answers = list(pool.map(ask, range(30)))
+    assert answers == [f"Nice to meet you, N{number}." for number in range(30)]
+    assert len(re.findall(r"is (N\d+)\.\n  < assistant .* \1\.", log_of(served))) == 30
+
+
+def test_a_port_in_use_is_one_line_with_the_cure(served, capsys):
+    assert cli.main(["serve", "--port", str(httpx.URL(served.url).port)]) == 2
+    assert "--port N" in capsys.readouterr().err
