@@ -96,6 +96,7 @@ def growth(measure, size):
 
 
 def main():
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or we would time the compiler
     with tempfile.TemporaryDirectory() as folder:
         rig = Rig(Path(folder))
         with serving(rig.respond) as server:

@@ -1,0 +1,85 @@
+"""The pages say what the code does, and lead where they claim to."""
+
+import io
+import re
+import shlex
+import sys
+
+import pytest
+
+from shared import cli, stages
+from shared.course import changes, refresh
+from shared.course.labs import all_labs
+from shared.course.picture import PICTURE, picture
+
+PAGES = {page.relative_to(stages.ROOT).as_posix(): page for page in refresh.pages()}
+CURE = "Run python -m shared.course.refresh, and read what it changes."
+same_shell = pytest.mark.skipif(
+    sys.platform == "win32", reason="the transcripts were made with bash"
+)
+
+
+def prose(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
+
+
+@same_shell
+@pytest.mark.parametrize("name", PAGES)
+def test_no_generated_block_is_stale(name):
+    assert PAGES[name].read_text("utf-8") == refresh.refreshed(PAGES[name]), CURE
+
+
+@same_shell
+def test_the_picture_is_of_a_run_of_this_code():
+    def words(svg):  # The drawing around them depends on the version of rich.
+        return "".join(re.findall(r">([^<]*)</text>", svg))
+
+    assert words(PICTURE.read_text("utf-8")) == words(picture()), CURE
+
+
+def test_a_changed_line_makes_a_page_stale(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("<!-- code: v1_loop/agent.py Agent.turn -->\n```python\nx\n```\n")
+    assert "def turn" in refresh.refreshed(page)
+    page.write_text("<!-- run: pinocchio v1 --no-such-flag -->\n")
+    with pytest.raises(Exception, match="status 2"):
+        refresh.refreshed(page)
+
+
+def test_no_code_or_transcript_is_typed_by_hand():
+    for name, page in PAGES.items():
+        rest = refresh.BLOCK.sub("", page.read_text("utf-8"))
+        assert not re.search(r"```(python|diff|console)", rest), name
+
+
+def test_no_link_is_dead():
+    for name, page in PAGES.items():
+        for link in re.findall(r"\]\((?!https://)([^)\s]+)\)", prose(page)):
+            path, _, anchor = link.partition("#")
+            target = page.parent / path if path else page
+            assert target.exists(), f"{name} links to {link}"
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", prose(target))
+                slugs = [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+                assert anchor in map(str.lower, slugs), f"{name} links to {link}"
+
+
+@pytest.mark.parametrize("number", range(1, 6))
+def test_a_lesson_has_a_sentence_for_each_hunk_and_names_its_labs(number):
+    before, stage = [None, *stages.STAGES][number - 1 : number + 1]
+    lesson = (stage / "README.md").read_text("utf-8")
+    for change in changes.changes(before, stage):
+        for hunk in changes.hunks(change):
+            assert f"**`{hunk.name}`**" in lesson, f"Nothing explains {hunk.title}."
+    labs = {name for name, lab in all_labs().items() if lab.stage == stage}
+    assert set(re.findall(r"lab start (\S+)", lesson)) == labs
+
+
+def test_the_commands_in_a_lessons_prose_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO()))
+    commands = set()
+    for stage in stages.STAGES:
+        commands |= set(re.findall(r"`pinocchio ([^`]+)`", prose(stage / "README.md")))
+    for command in commands - {"serve", "v5 greet.py"}:  # one waits; one is a warning
+        assert cli.main(shlex.split(command)) == 0, command
