@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from itertools import groupby, zip_longest
+from itertools import groupby
 from pathlib import Path
 
 from shared import stages
@@ -64,14 +64,14 @@ class Hunk:
         file = self.change.file
         return f"{file}: {'the top' if self.name == file else self.name}"
 
-    def pairs(self) -> list[tuple[Line | None, Line | None]]:
-        """The lines for two columns, with what was removed beside what replaced it."""
-        rows: list[tuple[Line | None, Line | None]] = []
-        for same, group in groupby(self.lines, key=lambda line: line.mark == " "):
+    def sides(self) -> list[tuple[list[Line], list[Line]]]:
+        """For two columns: each stretch that was removed, beside what replaced it."""
+        stretches = []
+        for _, group in groupby(self.lines, key=lambda line: line.mark == " "):
             lines = list(group)
-            old = [line for line in lines if same or line.mark == "-"]
-            rows += zip_longest(old, [x for x in lines if same or x.mark == "+"])
-        return rows
+            old = [line for line in lines if line.mark != "+"]
+            stretches.append((old, [line for line in lines if line.mark != "-"]))
+        return stretches
 
 
 def sources(folder: Path | None) -> dict[str, bytes]:

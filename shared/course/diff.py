@@ -4,6 +4,7 @@ import functools
 import sys
 import textwrap
 from collections.abc import Sequence
+from itertools import chain, starmap, zip_longest
 from pathlib import Path
 
 from rich.console import Console
@@ -111,7 +112,7 @@ def two_columns(hunk: Hunk, console: Console) -> Table:
     table = Table.grid()
     for column in (width, 3, width):
         table.add_column(width=column, no_wrap=True)
-    for pair in hunk.pairs():
+    for pair in chain(*starmap(zip_longest, hunk.sides())):
         old, new = (drawn(hunk, x, console, width) if x else Text() for x in pair)
         height = max(old.plain.count("\n"), new.plain.count("\n")) + 1
         table.add_row(old, Text("\n".join([" | "] * height), "dim"), new)

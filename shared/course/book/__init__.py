@@ -1,0 +1,59 @@
+"""`pinocchio book`: the lessons, the diffs and the demos, as one HTML file.
+
+Python writes every piece of HTML, escaping as it goes. The page's own script only
+chooses which piece is visible.
+"""
+
+import base64
+import hashlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from string import Template
+
+from shared.course.book.diffs import diff_section
+from shared.course.book.pages import page_sections
+from shared.course.book.replay import replay_section
+from shared.disk import check_writable, write_atomically
+from shared.errors import UsageError
+from shared.flags import Parser
+from shared.text import visible
+
+HERE = Path(__file__).parent
+SIGNATURE = b'<meta name="generator" content="pinocchio book">'
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = Parser("pinocchio book", "Write the course as one self-contained page.")
+    parser.add_argument("file", nargs="?", default="book.html", metavar="FILE")
+    path = Path(os.path.realpath(os.path.expanduser(parser.parse_args(argv).file)))
+    if path.exists() and not is_book(path):
+        raise UsageError(f"{path} exists, and is not a book. Name another file.")
+    try:
+        check_writable(path)
+    except ValueError as error:
+        raise UsageError(f"{error}. Name another file.") from None
+    write_atomically(path, book().encode())
+    print(f"Open it in a browser: {visible(path.as_uri())}")
+    return 0
+
+
+def is_book(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(1000)
+    return SIGNATURE in start or not start
+
+
+def book() -> str:
+    frame, style, script = (
+        (HERE / name).read_text(encoding="utf-8")
+        for name in ("book.html", "book.css", "book.js")
+    )
+    return Template(frame).substitute(
+        style=style,
+        script=script,
+        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        sections="\n".join([*page_sections(), diff_section(), replay_section()]),
+    )

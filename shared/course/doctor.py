@@ -1,0 +1,166 @@
+"""`pinocchio doctor`: what goes wrong in the first ten minutes, and its cure.
+
+Each check returns what it found, or raises a Failure. None of them prints a key.
+"""
+
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from shared import process, stages
+from shared.errors import Failure
+from shared.flags import SETTINGS, Parser, add_model_flags, with_environment
+from shared.llm import connect, user
+from shared.mock.engine import Mock
+from shared.mock.server import serving
+from shared.options import Options
+from shared.providers import KEY_VARIABLES
+from shared.text import one_line
+from shared.ui.base import UI, Event
+
+MINIMUM = (3, 11)
+READ_FILE = {
+    "name": "read_file",
+    "description": "Read a file.",
+    "parameters": {"type": "object", "properties": {"path": {"type": "string"}}},
+}
+
+
+class Silent(UI):
+    def show(self, event: Event) -> None:
+        pass
+
+
+def main(argv: Sequence[str]) -> int:
+    about = "Check this setup. With --provider or --base-url, make one real request."
+    parser = Parser("pinocchio doctor", about)
+    add_model_flags(parser)
+    given = {k: v for k, v in vars(parser.parse_args(argv)).items() if v is not None}
+    if given and not given.keys() & {"provider", "base_url"}:
+        parser.error("To try a model, add --provider or --base-url")
+    checks: dict[str, Callable[[], str]] = {
+        "Python": python,
+        "Install": install,
+        "Console": console,
+        "Shell": shell,
+        "Folder": folder,
+        "Mock": mock,
+        "Keys": keys,
+    }
+    if given:
+        checks["Model"] = lambda: model(Options(**with_environment(given)))
+    status = 0
+    for name, check in checks.items():
+        try:
+            verdict, text = "ok", check()
+        except (Failure, OSError) as error:
+            verdict, text, status = "FIX", str(error), 1
+        print(f"{verdict:<4}{name:<9}{one_line(text, 1000)}", flush=True)
+    return status
+
+
+def python() -> str:
+    version = ".".join(map(str, sys.version_info[:3]))
+    if sys.version_info[:2] < MINIMUM:
+        raise Failure(f"This is {version}. Make .venv again with Python 3.11 or newer.")
+    return f"{version}, at {sys.executable}"
+
+
+def install() -> str:
+    checkout = stages.checkout_around(Path.cwd().resolve())
+    if checkout and checkout != stages.ROOT:
+        raise Failure(
+            f"The copy in {stages.ROOT} is running, so your edits here do nothing. "
+            f"In {checkout}, run: python -m pip install -e ."
+        )
+    return f"running from {stages.ROOT}"
+
+
+def console() -> str:
+    encoding = sys.stdout.encoding
+    if not encoding.lower().startswith("utf"):
+        raise Failure(
+            f"Output is {encoding}, so some letters will show as codes. "
+            "Set PYTHONIOENCODING to utf-8."
+        )
+    return encoding
+
+
+def shell() -> str:
+    name, argv = process.find_shell()
+    cure = "Put bash on your PATH. On Windows, install Git for Windows."
+    try:
+        finished = process.run([*argv, "echo ready"], Path.cwd(), os.environ, 20)
+    except OSError:
+        raise Failure(f"{name} cannot be started. {cure}") from None
+    if finished.status != 0 or "ready" not in finished.output:
+        raise Failure(f"{name} starts, but cannot run `echo`. {cure}")
+    return name
+
+
+def folder() -> str:
+    here = Path.cwd()
+    for place, cure in [(here, "Work in a folder of your own"), (None, "Set TMPDIR")]:
+        try:
+            with tempfile.TemporaryFile(dir=place, buffering=0) as file:
+                file.write(b"x")
+        except OSError as error:
+            where = place or "the temporary folder"
+            raise Failure(
+                f"Cannot write to {where}: {error.strerror}. {cure}."
+            ) from None
+    return f"{here} can be written to"
+
+
+def mock() -> str:
+    """Over a real port, as `pinocchio serve` will need."""
+    try:
+        with serving(Mock().handle) as server:
+            options = Options(base_url=server.url, model="mock")
+            client = connect(options)
+            client.key = ""
+            reply = client.complete([user("My name is Ada.")], Silent(options))
+    except OSError as error:
+        cure = "Let Python use 127.0.0.1 in your firewall."
+        raise Failure(f"No port can be opened: {error.strerror}. {cure}") from None
+    if "Ada" not in reply["content"]:
+        raise Failure("Its answer was wrong. Restore shared/ with git.")
+    return "it answers on loopback"
+
+
+def keys() -> str:
+    here = Path.cwd()
+    for place in (here, stages.checkout_around(here) or here):
+        for name in names_in(place / ".env"):
+            if name in KEY_VARIABLES and not os.environ.get(name, "").strip():
+                raise Failure(
+                    f"{name} is in {place / '.env'}, which is never read. Set it in "
+                    f'your shell: export {name}=... (PowerShell: $env:{name} = "...")'
+                )
+    found = [name for name in [*sorted(KEY_VARIABLES), *SETTINGS] if os.getenv(name)]
+    return f"set: {', '.join(found)}" if found else "none set, and the mock needs none"
+
+
+def names_in(file: Path) -> list[str]:
+    """The variables that have a value there."""
+    if not file.is_file():  # .env is also a common name for a virtual environment.
+        return []
+    # Names are ASCII. Keeping only that drops a BOM, and the NULs of UTF-16.
+    text = re.sub(rb"[^\t-~]", b"", file.read_bytes()).decode()
+    assignment = r"""(?im)^[ \t]*(?:export |set |\$env:)? *(\w+) *= *["']?[^\s"'#]"""
+    return [name.upper() for name in re.findall(assignment, text)]
+
+
+def model(options: Options) -> str:
+    client = connect(options)
+    tools = [{"type": "function", "function": READ_FILE}]
+    reply = client.complete([user("Read greet.py.")], Silent(options), tools)
+    if "read_file" not in [c["function"]["name"] for c in reply.get("tool_calls", [])]:
+        raise Failure(
+            f"{client.name} answers, so v1 will work, but it did not call the tool. "
+            "Choose a model that can, and see the traps in docs/providers.md."
+        )
+    return f"{client.name} answers, and can call tools"
