@@ -51,6 +51,17 @@ def ctrl_c(*_):
     raise KeyboardInterrupt
 
 
+def expect_messages(items, name):
+    """The commonest slip, which would otherwise fail far from its cause."""
+    for number, item in enumerate(items, 1):
+        if not isinstance(item, dict):
+            pytest.fail(
+                f"Item {number} of {name} is a {type(item).__name__}: {item!r:.50}\n"
+                "Each item must be one message: a dict, such as user(text), "
+                "system(text) or the reply that model.complete returns."
+            )
+
+
 class Lifeline(contextlib.AbstractContextManager):
     """A FIFO that a shell and all its children hold open for as long as they live."""
 
@@ -101,6 +112,8 @@ class Bench:
         self.window = 128_000
         self.requests, self.summaries, self.events = [], [], []
         self.last_request, self.printed = None, ""
+        self.handed = []  # the last list given to the client, before it tidied it
+        self.overflows = 0
 
     def talk(self, *lines, replies=(), **options):
         """Start the agent, type the lines, and let it come to the end of input."""
@@ -114,7 +127,11 @@ class Bench:
                 patch("sys.stdin", Keyboard(lines)),
             ):
                 agent = module.build(Options(json=True, workspace=self.dir, **options))
+                self.watch(agent.model)
                 module.main(agent)
+        except (TypeError, AttributeError, KeyError):
+            expect_messages(getattr(agent, "messages", []), "self.messages")
+            raise
         except KeyboardInterrupt:
             pytest.fail("Ctrl-C ended the whole program. It should end only the turn.")
         finally:
@@ -125,13 +142,23 @@ class Bench:
                 agent.session.close()
         return agent
 
-    def refusal(self, **options):
+    def watch(self, model):
+        complete = model.complete
+
+        def watched(messages, *rest, **more):
+            expect_messages(messages, "the list for model.complete")
+            self.handed = list(messages)
+            return complete(messages, *rest, **more)
+
+        model.complete = watched
+
+    def refusal(self, advice="", **options):
         """Why the agent would not start."""
         try:
             self.talk("hello", **options)
         except Failure as failure:
             return str(failure)
-        pytest.fail("The agent should have refused to start.")
+        pytest.fail(f"The agent should have refused to start. {advice}")
 
     def use(self, name, /, **arguments):
         """The result of one call, with every question answered yes."""
@@ -144,6 +171,7 @@ class Bench:
         if len(self.requests) + len(self.summaries) > 200:
             pytest.fail("The agent has sent 200 requests. Is a loop missing its exit?")
         if strict.size_of(body) > self.window:
+            self.overflows += 1
             return error(400, strict.too_long(self.window, strict.size_of(body)))
         try:
             strict.accepted(body, self.window)
@@ -179,4 +207,5 @@ class Bench:
 
     @property
     def answer(self):
-        return "".join(done.answer for done in self.shown("done")[-1:])
+        assert self.shown("done"), "Run each turn inside `with ui.turn():`."
+        return self.shown("done")[-1].answer

@@ -14,7 +14,7 @@ def test_what_you_type_reaches_the_model(bench):
     assert bench.messages[-1] == {"role": "user", "content": "My name is Ada."}, (
         "The last message should be what the user typed, with the role 'user'."
     )
-    assert "Ada" in bench.answer, "The model's reply never reached the screen."
+    assert "Ada" in bench.answer, "The turn should end, with no error, at the reply."
 
 
 def test_the_model_is_sent_the_whole_conversation(bench):
@@ -29,7 +29,7 @@ def test_the_model_is_sent_the_whole_conversation(bench):
 def test_every_request_starts_with_the_same_system_prompt(bench):
     bench.talk("one", "two")
     first, second = (request["messages"][0] for request in bench.requests)
-    assert first["role"] == "system", "The first message should be the system prompt."
+    assert bench.handed[0]["role"] == "system", "The system prompt should come first."
     assert first == second, "The system prompt should be sent once in each request."
 
 

@@ -22,9 +22,11 @@ def test_the_model_is_told_which_tools_exist(bench):
 def test_a_result_goes_back_to_the_model_in_the_same_turn(bench):
     bench.talk("Read greet.py.")
     assert "def greet" in bench.sent, (
-        "The model asked for read_file. Run it, remember the result, and ask again."
+        "The model asked for read_file. Loop over run_all, remember each result that "
+        "it gives you, and ask again."
     )
     assert len(bench.requests) == 2, "A reply without tool calls ends the turn."
+    assert not bench.shown("error"), "A turn that ends with an answer has not failed."
 
 
 def test_several_calls_are_run_in_order(bench):
@@ -35,6 +37,12 @@ def test_several_calls_are_run_in_order(bench):
     bench.talk("go", replies=[both, call("list_dir"), say("ok")], yes=True)
     assert bench.results[1:2] == ["hi\n"], "Run every call of a reply, in order."
     assert "docs/" in bench.results[-1], "Keep going for as long as the model calls."
+
+
+def test_a_call_is_run_once(bench):
+    result = bench.use("edit_file", path="greet.py", old="world", new="world peace")
+    text = (bench.dir / "greet.py").read_text()
+    assert text.count("peace") == 1, f"One call is one edit. Its result was: {result}"
 
 
 def test_each_call_and_result_is_shown(bench):
@@ -78,7 +86,9 @@ def test_after_ctrl_c_every_call_still_has_a_result(bench, monkeypatch):
     )
     bench.talk("go", "again", replies=[work, say("ok")])
     assert len(bench.results) == 3, "Three calls need three results."
-    assert "greet.py" in bench.results[0], "Keep each result as soon as it exists."
+    assert "greet.py" in bench.results[0], (
+        "The first result was lost. Remember each one as run_all yields it."
+    )
 
 
 def test_a_call_cut_off_by_the_length_limit_is_not_run(bench):

@@ -1,5 +1,7 @@
 """Stage 3: nothing changes without a rule or a person saying so."""
 
+import pytest
+
 from harness import Lifeline, call, calls, posix, say
 
 STAGE = 3
@@ -13,7 +15,7 @@ def bash(*commands):
     return calls(*(("bash", {"command": command}) for command in commands))
 
 
-def test_a_no_leaves_the_file_alone(bench):
+def test_answering_no_leaves_the_file_alone(bench):
     for answer in ["n", "", "yesterday", "ok", "all wrong"]:
         bench.talk("go", answer, replies=[write("x"), say("ok")])
         assert not (bench.dir / "x").exists(), (
@@ -21,12 +23,15 @@ def test_a_no_leaves_the_file_alone(bench):
             "The gate goes between planning a call and running it."
         )
         assert bench.results[-1].startswith("error:"), "Tell the model of the refusal."
+        assert len(bench.shown("question")) == 1, "Ask once, and keep the answer."
 
 
-def test_a_yes_follows_a_diff(bench):
+def test_the_user_sees_the_diff_and_can_approve_it(bench):
     for answer, word in [("y", "stranger"), (" YES ", "friend")]:
         bench.talk("go", answer, replies=[write("greet.py", word), say("ok")])
-        assert (bench.dir / "greet.py").read_text() == word, f"{answer!r} means yes."
+        assert (bench.dir / "greet.py").read_text() == word, (
+            f"{answer!r} means yes, whatever its case and the spaces around it."
+        )
         assert any(f"+{word}" in q.preview for q in bench.shown("question")), (
             "The user must see the change before approving it."
         )
@@ -38,11 +43,17 @@ def test_reading_needs_no_approval(bench):
     assert not bench.shown("question"), "Ask only when the verdict is 'ask'."
 
 
-def test_always_covers_one_tool_on_one_path(bench):
+def test_one_yes_approves_one_call(bench):
+    bench.talk("go", "y", "n", replies=[write("x", "1"), write("x", "2"), say("ok")])
+    assert (bench.dir / "x").read_text() == "1", "Only 'a' and 'always' are remembered."
+
+
+@pytest.mark.parametrize("always", ["a", "Always"])
+def test_always_covers_one_tool_on_one_path(bench, always):
     replies = [write("x"), write("./x", "2"), write("other"), say("ok")]
-    bench.talk("go", "a", "n", replies=replies)
-    assert (bench.dir / "x").exists(), "The answer 'a' is also a yes."
-    assert (bench.dir / "x").read_text() == "2", "After 'a', do not ask about x again."
+    bench.talk("go", always, "n", replies=replies)
+    assert (bench.dir / "x").exists(), f"The answer {always!r} is also a yes."
+    assert (bench.dir / "x").read_text() == "2", f"After {always!r}, do not ask again."
     assert not (bench.dir / "other").exists(), "'a' for x says nothing of other files."
 
 
@@ -87,18 +98,22 @@ def test_a_refused_call_reveals_nothing_of_a_secret(bench):
     work = calls(("read_file", {"path": ".ENV"}), *(("edit_file", g) for g in guesses))
     bench.talk("go", "n", "n", replies=[work, say("ok")])
     assert "4711" not in bench.sent, "Reading a secret needs approval."
+    assert ".ENV" in bench.shown("question")[0].preview, (
+        "With no preview, show the subject."
+    )
     assert bench.results[1] == bench.results[2], (
         "A right guess and a wrong guess must get the same answer."
     )
 
 
-def test_leave_to_edit_is_no_way_round_a_rule_on_reading(bench):
+def test_an_edit_must_pass_the_rules_for_reading_too(bench):
     (bench.dir / ".env").write_text("PIN=4711\n")
     guess = call("edit_file", path=".env", old="PIN=4", new="PIN=4")
     for rules in [{"allow": ["edit_file"]}, {"deny": ["read_file:.env"], "yes": True}]:
         bench.talk("go", replies=[guess, say("ok")], **rules)
         assert bench.results[-1].startswith("error:"), (
-            "The model's guess was confirmed."
+            "An edit that succeeds tells the model what is in the file. So edit_file "
+            "must pass the rules for read_file as well as its own."
         )
 
 

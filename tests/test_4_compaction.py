@@ -71,6 +71,17 @@ def test_the_cut_never_parts_a_call_from_its_result(bench, budget):
         )
 
 
+def test_the_last_step_stays_however_large_it_is(bench):
+    (bench.dir / "big.txt").write_text("<big> " * 1500)
+    replies = [say("ok"), say("ok"), call("read_file", path="big.txt"), say("done")]
+    bench.talk(*CHATTER[:2], "go", replies=replies, budget=2500)
+    assert any("<big>" in result for result in bench.results), (
+        "The model never saw the result that it had just asked for. If the last step "
+        "is larger than the room, the cut goes before its call, not after its result."
+    )
+    assert "filler 0" not in bench.sent, "The older messages should still be cut."
+
+
 def test_arguments_and_reasoning_count_towards_the_budget(bench):
     writes = [call("write_file", path=f"f{n}", content="x" * 2000) for n in range(8)]
     bench.talk("go", replies=[*writes, say("ok")], budget=2500, yes=True)
@@ -118,10 +129,11 @@ def test_one_huge_message_does_not_compact_for_ever(bench):
     assert any("budget" in n.text for n in bench.shown("notice")), "Say it is over."
 
 
-def test_the_servers_own_limit_compacts_and_retries(bench):
+def test_too_long_from_the_server_compacts_and_retries(bench):
     bench.window = 2500
     bench.talk("go", replies=reads(bench, 16), budget=900_000)
     assert bench.answer == "done", "On TooLong, lower the budget, compact and retry."
+    assert bench.overflows <= 2, "Lower the budget, or the same thing happens again."
 
 
 def test_a_message_far_over_the_window_is_summarised_in_pieces(bench):

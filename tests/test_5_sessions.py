@@ -1,6 +1,7 @@
 """Stage 5: the history is a file that is only ever added to."""
 
 import json
+import re
 
 import pytest
 
@@ -26,10 +27,15 @@ def user(text):
 def test_each_message_is_one_line_after_a_header(bench, file):
     bench.talk("one\u2028two", replies=[say("ok")], session=file)
     assert file.exists(), "Nothing was saved. Append each message as you remember it."
-    saved = [json.loads(line) for line in file.read_bytes().splitlines()]
-    assert saved == [json.loads(HEADER), user("one\u2028two"), say("ok")], (
-        "The file should hold the header, then each message once, one to a line."
+    why = (
+        "The file should hold the header, then each message once, as one line of JSON."
+        f" It holds:\n{file.read_bytes().decode(errors='replace')}"
     )
+    try:
+        saved = [json.loads(line) for line in file.read_bytes().splitlines() if line]
+    except ValueError:
+        pytest.fail(why)
+    assert saved == [json.loads(HEADER), user("one\u2028two"), say("ok")], why
 
 
 def test_a_new_agent_goes_on_from_the_file(bench, file):
@@ -62,9 +68,10 @@ def test_a_torn_line_costs_only_itself(bench, file):
     bench.talk("second", session=file)
     bench.talk("third", session=file)
     assert "first" in bench.sent, "The lines before the torn one should load."
-    assert "second" in bench.sent, (
-        "'second' is lost: it was written onto the end of the torn line."
+    assert b'"us{' not in file.read_bytes(), (
+        "The next message is lost: it was written onto the end of the torn line."
     )
+    assert "second" in bench.sent, "The lines after the torn one should load too."
     assert file.read_bytes().startswith(before), "Only ever add to the file."
 
 
@@ -73,9 +80,13 @@ def test_a_damaged_line_is_skipped_with_a_warning(bench, file):
     result = {"role": "tool", "tool_call_id": "lost", "content": "x"}
     wrong = [{"role": "user", "content": 3}, [], {**asked, "tool_calls": [1]}, result]
     file.write_bytes(HEADER + b"\xff\0\n" + lines(user("a"), *wrong, say("kept")))
-    bench.talk("next", session=file)
+    agent = bench.talk("next", session=file)
     assert "kept" in bench.sent, "The lines after a damaged one should still load."
-    assert any("line 2" in n.text for n in bench.shown("notice")), "Say which line."
+    assert agent.messages.count(user("a")) == 1, "A damaged line should add nothing."
+    notices = " ".join(notice.text for notice in bench.shown("notice"))
+    assert re.search(r"\b2\b", notices), (
+        f"Line 2 is damaged, counting from 1. Your notices said: {notices or 'nothing'}"
+    )
 
 
 def test_a_summary_is_paid_for_once(bench, file):
@@ -120,6 +131,11 @@ def test_any_other_file_is_refused_untouched(bench, file):
         bench.refusal(session=file)
         assert file.read_bytes() == content, f"{content} was changed."
         assert list(bench.dir.glob("chat*")) == [file], "Leave nothing beside it."
+
+
+def test_a_newer_format_is_not_taken_for_damage(bench, file):
+    file.write_bytes(HEADER + lines(*[user("a")] * 9) + HEADER.replace(b"1", b"2"))
+    bench.refusal("parse raises a Failure for that. Let it through.", session=file)
 
 
 def test_one_process_holds_a_session_at_a_time(bench, file):

@@ -137,5 +137,6 @@ def sentence_for(hunk: Hunk, stage: int) -> str:
         lesson = (folder / "README.md").read_text(encoding="utf-8")
         for block in re.split(r"\n\n|\n- ", lesson):
             if f"**`{hunk.name}`**" in block:
-                return " ".join(block.removeprefix("- ").replace("**", "").split())
+                words = re.sub(r"\[([^\]]+)\]\([^)]+\)", r"\1", block)
+                return " ".join(words.removeprefix("- ").replace("**", "").split())
     return ""

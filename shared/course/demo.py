@@ -29,7 +29,9 @@ def main(argv: Sequence[str]) -> int:
             show(play(folder, script_of(folder)), screen, args.step)
         except Failure as error:
             raise Failure(f"The demo of {folder.name} failed. {error}") from error
-    screen.console.print("The model was a script; the agents were real.", style="dim")
+    screen.console.print(
+        "That was the real code, talking to a scripted model.", style="dim"
+    )
     return 0
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from rich.console import Console
 from rich.syntax import Syntax
-from rich.table import Table
 from rich.text import Text
 
 from shared import stages
@@ -78,20 +77,22 @@ def show(a: Path | None, b: Path, wide: bool = False, step: bool = False) -> Non
         console.print(tally(change))
     if not changed:
         console.print("The source is the same.")
+    if wide and console.width < 140:
+        console.print(
+            "Two columns need a wider window, or smaller type.", style="yellow"
+        )
     hunks = [hunk for change in changed for hunk in model.hunks(change)]
     for number, hunk in enumerate(hunks, 1):
-        if step and not wait_for_enter(console):
-            return
-        console.print()
         place = f"  ({number} of {len(hunks)})" if step else ""
-        console.print(f"== {visible(hunk.title)}{place}", style="bold cyan")
+        rows = [Text(), Text(f"== {visible(hunk.title)}{place}", "bold cyan")]
         if step and (sentence := model.sentence_for(hunk, stages.number_of(b))):
-            console.print(textwrap.fill(sentence, min(console.width, 88)) + "\n")
-        if wide:
-            console.print(two_columns(hunk, console))
-            continue
-        for line in model.near_changes(hunk.lines):
-            row = drawn(hunk, line, console, console.width) if line else Text("  ...")
+            rows += map(Text, [*textwrap.wrap(sentence, min(console.width, 88)), ""])
+        rows += two_columns(hunk, console) if wide else one_column(hunk, console)
+        # A step must not push its own heading off the screen.
+        page = max(console.height - 1, 5) if console.is_terminal else len(rows)
+        for index, row in enumerate(rows):
+            if step and index % page == 0 and not wait_for_enter(console):
+                return
             console.print(row, soft_wrap=True)
 
 
@@ -107,20 +108,25 @@ def tally(change: Change) -> Text:
     )
 
 
-def two_columns(hunk: Hunk, console: Console) -> Table:
-    width = max((console.width - 3) // 2, 20)
-    table = Table.grid()
-    for column in (width, 3, width):
-        table.add_column(width=column, no_wrap=True)
+def one_column(hunk: Hunk, console: Console) -> list[Text]:
+    rows = []
+    for line in model.near_changes(hunk.lines):
+        rows += drawn(hunk, line, console, console.width) if line else [Text("  ...")]
+    return rows
+
+
+def two_columns(hunk: Hunk, console: Console) -> list[Text]:
+    width, rows = max((console.width - 3) // 2, 20), []
     for pair in chain(*starmap(zip_longest, hunk.sides())):
-        old, new = (drawn(hunk, x, console, width) if x else Text() for x in pair)
-        height = max(old.plain.count("\n"), new.plain.count("\n")) + 1
-        table.add_row(old, Text("\n".join([" | "] * height), "dim"), new)
-    return table
+        old, new = (drawn(hunk, x, console, width) if x else [] for x in pair)
+        for left, right in zip_longest(old, new, fillvalue=Text()):
+            gap = " " * (width - left.cell_len)
+            rows.append(Text.assemble(left, gap, (" | ", "dim"), right))
+    return rows
 
 
-def drawn(hunk: Hunk, line: Line, console: Console, width: int) -> Text:
-    """One line of code. If it is too long, it goes on below, under the same mark."""
+def drawn(hunk: Hunk, line: Line, console: Console, width: int) -> list[Text]:
+    """One line of code. If it is too long, it goes on below after a backslash."""
     if line.new is None:
         code = Text(highlighted(hunk.change.before)[line.old or 0].plain, "red")
     else:
@@ -129,14 +135,17 @@ def drawn(hunk: Hunk, line: Line, console: Console, width: int) -> Text:
         code.stylize("dim")
     mark = Text(line.mark, MARKS[line.mark])
     room = max(width - 2, 18)
-    indent = min(len(code) - len(code.plain.lstrip()) + 2, room // 2)
-    first, *rest = code.wrap(console, room, overflow="fold", no_wrap=False)
+    if code.cell_len <= room:
+        return [Text.assemble(mark, " ", code)]
+    indent = min(len(code) - len(code.plain.lstrip()) + 4, room // 2)
+    first = code.wrap(console, room - 2, overflow="fold", no_wrap=False)[0]
+    tail = code[len(code) - len(code.plain[len(first) :].lstrip()) :]
     rows = [Text.assemble(mark, " ", first)]
-    if rest:
-        tail = code[len(code) - len(code.plain[len(first) :].lstrip()) :]
-        for row in tail.wrap(console, room - indent - 4, overflow="fold"):
-            rows.append(Text.assemble(mark, " " * (indent + 1), ("... ", "dim"), row))
-    return Text("\n").join(rows)
+    for row in tail.wrap(console, room - indent - 2, overflow="fold"):
+        rows[-1].rstrip()
+        rows[-1].append(" \\", "dim")
+        rows.append(Text.assemble(mark, " " * (indent + 1), row))
+    return rows
 
 
 @functools.cache

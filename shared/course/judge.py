@@ -31,6 +31,7 @@ class Verdict:
     check: str = ""  # the name of the test that failed
     problem: str = ""  # empty: solved
     sent: list[Any] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)  # that ended a turn
     printed: str = ""
 
 
@@ -100,9 +101,10 @@ def run_checks(folder: Path, stage: int, report: Path) -> None:
     def record(item: Any, problem: str) -> None:
         verdict.check, verdict.problem = item.originalname, problem
         if bench := item.funcargs.get("bench"):
-            verdict.sent = (bench.last_request or {}).get("messages", [])
+            verdict.sent = bench.handed
+            verdict.errors = [error.text for error in bench.shown("error")][-2:]
             verdict.printed = bench.printed[-600:]
-        report.write_text(json.dumps(asdict(verdict)), encoding="utf-8")
+        report.write_text(json.dumps(asdict(verdict), default=repr), encoding="utf-8")
 
     def give_up(item: Any) -> None:
         stack = sys._current_frames()[threading.main_thread().ident or 0]

@@ -164,11 +164,13 @@ class Desk:
     def report(self, verdict: Verdict) -> None:
         if verdict.check:
             self.say(
-                f"{verdict.passed} of {verdict.total} checks passed, and then not this:"
+                f"Check {verdict.passed + 1} of {verdict.total} failed.", "bold red"
             )
             sentence = verdict.check.removeprefix("test_").replace("_", " ")
-            self.say(f"{sentence.capitalize()}.\n", "bold red")
+            self.say(f"Expected: {sentence.replace('ctrl c', 'Ctrl-C')}.\n", "bold")
         self.say(verdict.problem)
+        for error in verdict.errors:
+            self.say(f"\nA turn ended with this error: {error}")
         if verdict.sent:
             total, last = len(verdict.sent), verdict.sent[-8:]
             ending = ", ending" if total > len(last) else ""

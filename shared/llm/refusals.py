@@ -54,7 +54,9 @@ def refusal(status: int, body: str, headers: Mapping[str, str]) -> ModelError:
             return ModelError(f"{text} {cure}")
     if passing:
         return Transient(text, wait_in(headers, body))
-    otherwise = "Check --model and --base-url; --wire shows the request."
+    otherwise = (
+        "--wire shows the request. If it is sound, check --model and --base-url."
+    )
     return ModelError(f"{text} {CURES.get(status, otherwise)}")
 
 

@@ -38,13 +38,20 @@ def test_one_stage_means_what_it_adds_with_the_agent_first(diff):
 def test_side_by_side_puts_a_line_beside_the_one_it_replaces(diff):
     out = diff("v2", "--side-by-side", width=183)
     row = next(row for row in out.splitlines() if "*self.messages]" in row)
-    assert "*paired(self.messages)]" in row and "... " not in out
+    assert "*paired(self.messages)]" in row and " \\" not in out
 
 
 def test_step_shows_the_lessons_words_and_stops_on_q(diff):
     out = diff("v3", "--step", typed="\n\n\nq\n")
     assert "they are the whole idea" in " ".join(out.split())
     assert "(3 of" in out and "(4 of" not in out
+
+
+def test_a_step_that_is_taller_than_the_screen_waits_in_the_middle(diff, monkeypatch):
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("LINES", "12")
+    out = diff("v2", "--step", typed="\nq\n")
+    assert out[out.index("== agent.py") :].count("\n") < 12
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")

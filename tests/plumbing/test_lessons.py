@@ -72,7 +72,7 @@ def test_a_lesson_has_a_sentence_for_each_hunk_and_names_its_labs(number):
         for hunk in changes.hunks(change):
             assert f"**`{hunk.name}`**" in lesson, f"Nothing explains {hunk.title}."
     labs = {name for name, lab in all_labs().items() if lab.stage == stage}
-    assert set(re.findall(r"lab start (\S+)", lesson)) == labs
+    assert set(re.findall(r"lab start ([\w-]+)", lesson)) == labs
 
 
 def test_the_commands_in_a_lessons_prose_run(tmp_path, monkeypatch):
@@ -81,5 +81,5 @@ def test_the_commands_in_a_lessons_prose_run(tmp_path, monkeypatch):
     commands = set()
     for stage in stages.STAGES:
         commands |= set(re.findall(r"`pinocchio ([^`]+)`", prose(stage / "README.md")))
-    for command in commands - {"serve", "v5 greet.py"}:  # one waits; one is a warning
+    for command in commands - {"serve"}:  # which would never end
         assert cli.main(shlex.split(command)) == 0, command

@@ -96,6 +96,4 @@ def coloured(text: str, language: str = "python") -> list[str]:
 
 
 def sentence(text: str) -> str:
-    """A lesson's words, out of their page: code stays code, and links become text."""
-    words = re.sub(r"\[([^\]]+)\]\([^)]+\)", r"\1", text)
-    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(words))
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))
