@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
@@ -22,6 +23,7 @@ FAULTS = {
     "overflow": "refuses a request of over 1,500 tokens as too long",
     "slow": "streams slowly enough to try Ctrl-C",
 }
+EXTRA_FLAGS = {"verify": "--verify CMD", "hooks": "--hook CMD", "mcp": "--mcp FILE"}
 SETTINGS = ("PINOCCHIO_PROVIDER", "PINOCCHIO_MODEL", "PINOCCHIO_BASE_URL")
 
 
@@ -43,13 +45,31 @@ def parse(folder: Path, argv: Sequence[str]) -> Options:
     if not given.get("prompt", "none given").strip():
         raise UsageError('The prompt is empty. Write it like this: -p "hello".')
     if "session" in given:
-        given["session"] = Path(os.path.expanduser(given["session"]))
+        given["session"] = home_path(given["session"])
+    given["extras"] = chosen_extras(given, folder)
     if stage >= 2 and "workspace" not in given:
         given["workspace"] = default_workspace(folder.name)
     options = Options(**with_environment(given))
     if (folder / "script.py").exists():
         options.scripts = [f"{stages.package_of(folder)}.script"]
+    for name in options.extras:
+        options.scripts.append(f"{stages.package_of(folder)}.extras.scripts.{name}")
     return options
+
+
+def chosen_extras(given: dict[str, Any], folder: Path) -> list[str]:
+    """Those named by --with, and those whose own flag is there."""
+    names = re.findall(r"[^,\s]+", ",".join(given.get("extras", [])).lower())
+    for name in names:
+        if name not in stages.EXTRAS:
+            choices = ", ".join(sorted(stages.EXTRAS))
+            raise UsageError(f"There is no extra '{name}'. Use {choices}.")
+        if name in EXTRA_FLAGS and name not in given:
+            raise UsageError(f"The extra {name} needs {EXTRA_FLAGS[name]}.")
+    names += [name for name in EXTRA_FLAGS if name in given]
+    if names and not (folder / "extras").is_dir():
+        raise UsageError(f"{folder.name} has no extras. Use them with `pinocchio v5`.")
+    return list(dict.fromkeys(names))
 
 
 def parser_for(stage: int) -> Parser:
@@ -79,6 +99,20 @@ def parser_for(stage: int) -> Parser:
         add("session", nargs="?", metavar="SESSION.jsonl", help=file)
         last = "resume the latest session in this workspace's .pinocchio/"
         add("-c", "--continue", dest="resume_latest", action="store_true", help=last)
+        add = parser.add_argument_group("extras, all off by default").add_argument
+        names = f"any of {', '.join(sorted(stages.EXTRAS))}"
+        add("--with", dest="extras", action="append", metavar="A,B", help=names)
+        add("--verify", type=command, metavar="CMD", help="must pass after each turn")
+        hook = "gets each call as JSON, and may veto it"
+        add(
+            "--hook",
+            dest="hooks",
+            type=command,
+            action="append",
+            metavar="CMD",
+            help=hook,
+        )
+        add("--mcp", type=home_path, metavar="FILE", help="an mcpServers file to start")
     return parser
 
 
@@ -120,6 +154,16 @@ def directory(text: str) -> Path:
     if not os.path.isdir(path):
         raise argparse.ArgumentTypeError(f"'{text}' is not a folder; make it first")
     return Path(path).resolve()
+
+
+def home_path(text: str) -> Path:
+    return Path(os.path.expanduser(text))
+
+
+def command(text: str) -> str:
+    if not text.strip():  # as from a shell variable that is not set
+        raise argparse.ArgumentTypeError("the command is empty")
+    return text
 
 
 def positive(text: str) -> int:

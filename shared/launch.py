@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NoReturn
@@ -25,16 +26,18 @@ def run_stage(folder: Path, argv: Sequence[str]) -> int:
     options = flags.parse(folder, argv)
     module = stages.load(folder)
     agent = module.build(options)
-    check_rules(agent, options)
-    stage = stages.number_of(folder)
-    agent.ui.emit(
-        "start",
-        stage=folder.name,
-        model=agent.model.name,
-        workspace=str(options.workspace) if stage >= 2 else None,
-        suggestion=suggestion(options),
-    )
-    module.main(agent)
+    with ExitStack() as stack:
+        if options.extras:
+            stack.enter_context(stages.load(folder, "extras").installed(agent, options))
+        check_rules(agent, options)
+        agent.ui.emit(
+            "start",
+            stage=folder.name,
+            model=agent.model.name,
+            workspace=str(options.workspace) if stages.number_of(folder) > 1 else None,
+            suggestion=suggestion(options),
+        )
+        module.main(agent)
     return int(agent.ui.status)
 
 

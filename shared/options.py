@@ -28,6 +28,11 @@ class Options:
     # v5
     session: Path | None = None
     resume_latest: bool = False
+    # v5's extras
+    extras: list[str] = field(default_factory=list)
+    verify: str = ""
+    hooks: list[str] = field(default_factory=list)
+    mcp: Path | None = None
     # Set by the launcher: the modules whose RULES the mock follows.
     scripts: list[str] = field(default_factory=list)
 

@@ -6,11 +6,14 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
+
+from shared.providers import KEY_VARIABLES
 
 KEEP = 9_000  # bytes kept from each end of the output
 
@@ -19,6 +22,7 @@ KEEP = 9_000  # bytes kept from each end of the output
 class Finished:
     output: str
     status: int | None  # None: it ran out of time
+    errors: str = ""  # its stderr, where that was kept apart
 
 
 def find_shell() -> tuple[str, list[str]]:
@@ -34,32 +38,58 @@ def find_shell() -> tuple[str, list[str]]:
     return name, [name, "-c"]
 
 
+def shell(command: str, cwd: Path, timeout: float, feed: bytes = b"") -> Finished:
+    """Run a command that the user named in a flag, without the providers' keys."""
+    env = {name: os.environ[name] for name in os.environ.keys() - KEY_VARIABLES}
+    argv = [*find_shell()[1], command]
+    if not feed:
+        return run(argv, cwd, env, timeout)
+    # A file, because a full pipe would block us if the command never read it.
+    with tempfile.TemporaryFile() as stdin:
+        stdin.write(feed)
+        stdin.seek(0)
+        return run(argv, cwd, env, timeout, stdin)
+
+
 def run(
-    argv: Sequence[str], cwd: Path, env: Mapping[str, str], timeout: float
+    argv: Sequence[str],
+    cwd: Path,
+    env: Mapping[str, str],
+    timeout: float,
+    stdin: IO[bytes] | None = None,
 ) -> Finished:
-    """Run with no input. However it ends, what it started ends with it."""
+    """However it ends, what it started ends with it.
+
+    With `stdin`, its output is an answer to that, so stderr is kept apart.
+    """
     child = subprocess.Popen(
         argv,
         cwd=cwd,
         env=env,
         bufsize=0,
-        stdin=subprocess.DEVNULL,
+        stdin=stdin or subprocess.DEVNULL,
         stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
+        stderr=subprocess.PIPE if stdin else subprocess.STDOUT,
         start_new_session=True,
     )
-    output = Ends()
-    reader = threading.Thread(target=output.read, args=[child.stdout], daemon=True)
+    output, errors = Ends(), Ends()
+    readers = [
+        threading.Thread(target=ends.read, args=[pipe], daemon=True)
+        for ends, pipe in [(output, child.stdout), (errors, child.stderr)]
+        if pipe
+    ]
     status = None
     try:
-        reader.start()
+        for reader in readers:
+            reader.start()
         with contextlib.suppress(subprocess.TimeoutExpired):
             status = child.wait(timeout)
     finally:
         end_tree(child)
-    reader.join(1)  # A daemon that left the group may still hold the pipe.
-    output.wanted = False
-    return Finished(output.text(), status)
+    for reader in readers:
+        reader.join(1)  # A daemon that left the group may still hold the pipe.
+    output.wanted = errors.wanted = False
+    return Finished(output.text(), status, errors.text())
 
 
 def end_tree(child: subprocess.Popen[bytes]) -> None:

@@ -21,6 +21,9 @@ ADDS = [
     ["compaction.py", "summary.py"],
     ["session.py"],
 ]
+# v5's extras, in the order in which they wrap it. Hooks come before `project`, so
+# that they see its reads, and so does `verify`, so that an @ in a failure stays text.
+EXTRAS = ["hooks", "verify", "project", "parallel", "subagents", "mcp", "tree"]
 
 
 def find(name: str) -> Path:
@@ -65,6 +68,10 @@ def bundled(name: str) -> Path:
     """`tests` or `docs`: at the top of a checkout, and in `shared` once installed."""
     installed = ROOT / "shared" / name
     return installed if installed.is_dir() else ROOT / name
+
+
+def example(name: str) -> str:
+    return (bundled("docs") / "examples" / name).read_text(encoding="utf-8")
 
 
 def copy_sample(target: Path) -> None:

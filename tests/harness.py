@@ -115,7 +115,7 @@ class Bench:
         self.handed = []  # the last list given to the client, before it tidied it
         self.overflows = 0
 
-    def talk(self, *lines, replies=(), **options):
+    def talk(self, *lines, replies=(), adapt=None, **options):
         """Start the agent, type the lines, and let it come to the end of input."""
         self.replies = list(replies)
         module = stages.load(self.folder)
@@ -125,9 +125,16 @@ class Bench:
             with (
                 contextlib.redirect_stdout(screen),
                 patch("sys.stdin", Keyboard(lines)),
+                contextlib.ExitStack() as cleanup,
             ):
-                agent = module.build(Options(json=True, workspace=self.dir, **options))
+                chosen = Options(json=True, workspace=self.dir, **options)
+                agent = module.build(chosen)
                 self.watch(agent.model)
+                if adapt:
+                    adapt(agent)
+                if chosen.extras:
+                    extras = stages.load(self.folder, "extras")
+                    cleanup.enter_context(extras.installed(agent, chosen))
                 module.main(agent)
         except (TypeError, AttributeError, KeyError):
             expect_messages(getattr(agent, "messages", []), "self.messages")
@@ -190,6 +197,10 @@ class Bench:
 
     def shown(self, kind):
         return [SimpleNamespace(**e) for e in self.events if e["type"] == kind]
+
+    @property
+    def notices(self):
+        return "\n".join(notice.text for notice in self.shown("notice"))
 
     @property
     def messages(self):

@@ -83,9 +83,8 @@ def test_a_damaged_line_is_skipped_with_a_warning(bench, file):
     agent = bench.talk("next", session=file)
     assert "kept" in bench.sent, "The lines after a damaged one should still load."
     assert agent.messages.count(user("a")) == 1, "A damaged line should add nothing."
-    notices = " ".join(notice.text for notice in bench.shown("notice"))
-    assert re.search(r"\b2\b", notices), (
-        f"Line 2 is damaged, counting from 1. Your notices said: {notices or 'nothing'}"
+    assert re.search(r"\b2\b", bench.notices), (
+        f"Line 2 is damaged, counting from 1. You said: {bench.notices or 'nothing'}"
     )
 
 

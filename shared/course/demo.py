@@ -19,20 +19,31 @@ from shared.ui.terminal import Screen, wait_for_enter
 def main(argv: Sequence[str]) -> int:
     about = "Play the lessons' conversations on a temporary copy of the sample project."
     parser = Parser("pinocchio demo", about)
-    parser.add_argument("stage", nargs="?", help="v1 to v5 (default: all five)")
+    which = f"v1 to v5 (default: all five), or {', '.join(sorted(stages.EXTRAS))}"
+    parser.add_argument("stage", nargs="?", help=which)
     parser.add_argument("--step", action="store_true", help="wait for Enter each turn")
     args = parser.parse_args(argv)
     screen = Screen()
-    for folder in [stages.find(args.stage)] if args.stage else stages.STAGES:
-        screen.console.print(Rule(folder.name, characters="=", style="dim"))
+    for name, events in demos(args.stage):
+        screen.console.print(Rule(name, characters="=", style="dim"))
         try:
-            show(play(folder, script_of(folder)), screen, args.step)
+            show(events, screen, args.step)
         except Failure as error:
-            raise Failure(f"The demo of {folder.name} failed. {error}") from error
+            raise Failure(f"The demo of {name} failed. {error}") from error
     screen.console.print(
         "That was the real code, talking to a scripted model.", style="dim"
     )
     return 0
+
+
+def demos(name: str | None) -> list[tuple[str, Iterable[Event]]]:
+    if name and name.lower() in stages.EXTRAS:
+        v5, name = stages.STAGES[-1], name.lower()
+        stages.load(v5, f"extras.{name}")  # If a package is missing, this says so.
+        script = stages.load(v5, f"extras.scripts.{name}")
+        return [(name, play(v5, script.DEMO, getattr(script, "FILES", None)))]
+    folders = [stages.find(name)] if name else stages.STAGES
+    return [(folder.name, play(folder, script_of(folder))) for folder in folders]
 
 
 def script_of(folder: Path) -> list[Run]:

@@ -1,9 +1,11 @@
 """The plain requests that the mock takes at every stage, on any workspace."""
 
+import json
 import re
 import shlex
 import sys
 
+from shared.llm.outgoing import is_object
 from shared.mock.chat import Answer, Chat, Rule, Step, call
 from shared.text import count, one_line
 
@@ -110,9 +112,19 @@ def run(chat: Chat, command: str) -> Answer:
     return use(chat, "bash", command=unquoted(command))
 
 
+def use_any(chat: Chat, tool: str, text: str) -> Answer:
+    """So that a tool of your own can be tried without writing a rule for it."""
+    if tool not in chat.tools or chat.last:
+        return use(chat, tool)
+    if not is_object(text or "{}"):
+        return 'Write the arguments as a JSON object, such as {"path": "greet.py"}.'
+    return call(tool, **json.loads(text or "{}"))
+
+
 def admit(chat: Chat) -> Answer:
     known = ["my name is NAME", "what is my name?"]
     known += [words for tool, words in WHAT_I_TAKE.items() if tool in chat.tools]
+    known += ['use TOOL with {"JSON": "arguments"}'] if chat.tools else []
     return (
         "I am a script, not a real model, and I have no rule for that. I take:\n"
         + "".join(f"  {words}\n" for words in known)
@@ -129,4 +141,5 @@ RULES = [
     Rule(rf"{REPLACE},? (?:then|and) run it{END}", replace_and_run),
     Rule(rf"{REPLACE}{END}", replace),
     Rule(r"run (.+)", run),
+    Rule(r"use ([\w-]+)(?: with (.+?))?\.?", use_any),
 ]

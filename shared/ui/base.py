@@ -145,8 +145,14 @@ class UI:
         self.emit("compaction", summarised=count, before=before, after=after)
 
     def show_session(self, path: object, history: Sequence[Mapping[str, Any]]) -> None:
-        messages = [entry for entry in history if "role" in entry]
-        self.emit("session", path=str(path), count=len(messages), last=messages[-4:])
+        last: list[Mapping[str, Any]] = []
+        for entry in history[-20:]:
+            if "role" in entry:
+                last.append(entry)
+            elif entry["keep"] == 0:  # a branch: what is above it was abandoned
+                last = []
+        total = sum("role" in entry for entry in history)
+        self.emit("session", path=str(path), count=total, last=last[-4:])
 
 
 def read_piped(everything: bool) -> str:

@@ -16,7 +16,8 @@ class JsonUI(UI):
 class PrintUI(UI):
     """The final answer goes to stdout, and all else to stderr."""
 
-    ANSWERS = ("help", "messages", "tools", "context")  # what a slash command shows
+    # What a slash command shows.
+    ANSWERS = ("help", "messages", "tools", "context", "tree")
 
     def show(self, event: Event) -> None:
         if event["type"] == "done":

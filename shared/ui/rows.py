@@ -25,6 +25,8 @@ COMMANDS = {
     "/tools": "what the model can call",
     "/context": "what fills the model's window",
     "/compact": "summarise the older half now",
+    "/tree": "every turn, with its branches",
+    "/branch": "go on from an earlier turn: /branch N",
 }
 
 
@@ -181,6 +183,14 @@ def tools(event: Event, width: int) -> Rows:
         yield from wrapped(tool["description"], "dim", width, "  ")
 
 
+def tree(event: Event, width: int) -> Rows:
+    for turn in event["turns"]:
+        here = " <- you are here" if turn["number"] == event["current"] else ""
+        start = f"{turn['lines']}{turn['number']} "
+        text = one_line(turn["text"], max(width - len(start + here), 9))
+        yield [(start, "dim"), (text, ""), (here, "bold green")]
+
+
 def commands(event: Event, width: int) -> Rows:
     for name in event["commands"]:
         yield [(f"{name:<11}", "bold"), (COMMANDS.get(name, ""), "")]
@@ -231,6 +241,7 @@ DRAW: dict[str, Callable[[Event, int], Rows]] = {
     "help": commands,
     "messages": messages,
     "tools": tools,
+    "tree": tree,
     "context": context,
     "wire_request": wire_request,
     "wire_reply": wire_reply,

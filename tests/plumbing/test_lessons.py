@@ -24,8 +24,9 @@ def prose(page):
 
 
 @same_shell
-@pytest.mark.parametrize("name", PAGES)
+@pytest.mark.parametrize("name", [name for name in PAGES if "extras/" not in name])
 def test_no_generated_block_is_stale(name):
+    """The extras' pages take longer, and are checked in tests/slow."""
     assert PAGES[name].read_text("utf-8") == refresh.refreshed(PAGES[name]), CURE
 
 

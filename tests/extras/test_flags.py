@@ -1,0 +1,42 @@
+import subprocess
+import sys
+
+import pytest
+
+from shared import cli, flags, stages
+
+
+def chosen(*argv):
+    return flags.parse(stages.STAGES[-1], [*argv, "--cwd", "."]).extras
+
+
+def test_extras_are_chosen_by_name_or_by_their_own_flag():
+    assert chosen() == []
+    assert chosen("--with", "Tree, project,", "--with", "tree") == ["tree", "project"]
+    assert chosen("--verify", "make", "--hook", "x") == ["verify", "hooks"]
+
+
+@pytest.mark.parametrize(
+    "argv, cure",
+    [
+        (["v5", "--with", "nose"], "Use hooks, mcp"),
+        (["v5", "--with", "verify"], "--verify CMD"),
+        (["v5", "--with", "hooks"], "--hook CMD"),
+        (["v5", "--with", "mcp"], "--mcp FILE"),
+        (["v5", "--verify", " "], "empty"),
+        (["v4", "--with", "tree"], "--help"),
+    ],
+)
+def test_wrong_usage_gets_its_cure(argv, cure, capsys):
+    assert cli.main(argv) == 2 and cure in capsys.readouterr().err
+
+
+def test_when_they_are_off_nothing_of_them_is_imported_or_read(tmp_path):
+    (tmp_path / "AGENTS.md").write_text("Use tabs.")
+    code = (
+        "import sys; from shared import cli; cli.main(['v5', '--wire', '-p', 'hi']); "
+        "print([name for name in sys.modules if 'extras' in name or 'mcp' in name])"
+    )
+    argv = [sys.executable, "-c", code]
+    done = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.endswith("[]\n") and "tabs" not in done.stderr

@@ -1,0 +1,141 @@
+"""The mcp extra, against the published time server and a badly behaved one of ours."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from itertools import product
+
+import pytest
+
+from harness import Lifeline, call, calls, say
+from shared import cli, stages
+
+TIME = {"command": sys.executable, "args": ["-m", "mcp_server_time"]}
+ODD_PATH = str(stages.ROOT / "tests/fixtures/odd_server.py")
+ODD = {"command": sys.executable, "args": [ODD_PATH]}
+NOON = {"source_timezone": "UTC", "time": "12:00", "target_timezone": "Asia/Tokyo"}
+
+
+def config(bench, **servers):
+    path = bench.root / "servers.json"
+    path.write_text(json.dumps({"mcpServers": servers}), encoding="utf-8-sig")
+    return path
+
+
+def use(bench, servers, *work, answers=(), **options):
+    replies = [calls(*(("mcp", arguments) for arguments in work)), say("ok")]
+    file = config(bench, **servers)
+    bench.talk("go", *answers, replies=replies, extras=["mcp"], mcp=file, **options)
+    return bench.results
+
+
+def run(tool, **arguments):
+    return {"action": "call", "tool": tool, "arguments": arguments}
+
+
+def test_a_real_servers_tool_is_listed_described_approved_and_called(bench):
+    name = "time/convert_time"
+    work = [{"action": "list"}, {"action": "describe", "tool": name}, run(name, **NOON)]
+    listing, schema, result = use(bench, {"time": TIME}, *work, answers=["y"])
+    assert name in listing and "target_timezone" in schema and "21:00" in result
+    assert "target_timezone" not in str(bench.requests[0])
+    [question] = bench.shown("question")
+    assert name in question.preview and "Asia/Tokyo" in question.preview
+
+
+def test_rules_name_a_server_and_a_tool(bench):
+    work = [run("odd/echo", a="(x)"), run("odd/die"), run("odd/fail"), run("odd/nope")]
+    rules = {"allow": ["mcp:odd/e*"], "deny": ["mcp:odd/die", "mcp:typo"]}
+    allowed, denied, asked, unknown = use(bench, {"odd": ODD}, *work, **rules)
+    assert allowed == '{"a": "(x)"}' and "denied" in denied
+    assert "not approve" in asked and "no tool" in unknown
+    assert bench.notices.count("matches no") == 1
+
+
+def test_every_page_is_listed_and_each_failure_costs_only_its_own(bench, monkeypatch):
+    monkeypatch.setattr("shared.mcp_servers.CALL_TIMEOUT", 1)
+    servers = {
+        "missing": {"command": "no-such-program"},
+        "web": {"url": "http://127.0.0.1:9"},
+        "wrong": {"command": 3},
+        "endless": {**ODD, "args": [ODD_PATH, "endless"]},
+        "a": ODD,
+        "b": ODD,
+    }
+    work = ["a/fail", "a/hang", "a/die", "a/echo", "b/echo"]
+    listing, *results = use(
+        bench, servers, {"action": "list"}, *map(run, work), yes=True
+    )
+    assert len(listing.splitlines()) == 8 and bench.notices.count("left out") == 4
+    assert [text.startswith("error:") for text in results] == [1, 1, 1, 1, 0]
+
+
+SIGNALS = [signal.SIGTERM, signal.SIGINT, signal.SIGKILL]
+ENDINGS = [("running", None), *product(["starting", "running"], SIGNALS)]
+
+
+@pytest.mark.parametrize("when, end", ENDINGS)
+def test_no_child_is_left_behind(bench, when, end):
+    server = '"$0" "$1"' if when == "running" else "cat >/dev/null"
+    script = f"{Lifeline.hold}; sleep 60 & echo >started; {server}"
+    odd = {"command": "sh", "args": ["-c", script, sys.executable, ODD_PATH]}
+    argv = [
+        sys.executable,
+        "-m",
+        "shared",
+        "v5",
+        "--json",
+        "--mcp",
+        config(bench, a=odd),
+    ]
+    pipes = {name: subprocess.PIPE for name in ("stdin", "stdout", "stderr")}
+    with Lifeline(bench.dir) as lifeline:
+        os.mkfifo(bench.dir / "started")
+        with subprocess.Popen(argv, cwd=bench.dir, **pipes) as agent:
+            (bench.dir / "started").read_bytes()
+            while when == "running" and b'"ready"' not in agent.stdout.readline():
+                pass
+            if end:
+                agent.send_signal(end)
+            assert agent.communicate(timeout=20)[1] == b""
+        assert lifeline.dropped()
+
+
+@pytest.mark.parametrize(
+    "text", ["", "[]", '{"servers": {}}', '{"mcpServers": {"a": 1}}']
+)
+def test_a_wrong_file_gets_an_example(tmp_path, monkeypatch, capsys, text):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "f.json").write_text(text)
+    assert cli.main(["v5", "--mcp", "f.json"]) == 2
+    assert "Write it like" in capsys.readouterr().err
+
+
+def test_all_seven_extras_work_together(bench, monkeypatch):
+    monkeypatch.chdir(bench.root)
+    (bench.dir / "AGENTS.md").write_text("THE ORDERS")
+    (bench.dir / ".mcp.json").write_text('{"mcpServers": {"x": {"command": "false"}}}')
+    reads = [("read_file", {"path": name}) for name in ("notes.txt", "README.md")]
+    replies = [calls(*reads, ("task", {"prompt": "Convert noon."}))]
+    replies += [call("mcp", **run("time/convert_time", **NOON)), say("21:00")]
+    replies += [say("done"), call("write_file", path="x", content=""), say("mended")]
+    bench.talk(
+        *["Look at @greet.py", "/branch 0", "My name is Ada.", "/tree"],
+        replies=replies,
+        extras=stages.EXTRAS,
+        verify="test -e x",
+        hooks=["""cat >>calls; echo '{"allow": true}'"""],
+        mcp=config(bench, time=TIME),
+        yes=True,
+    )
+    child, mended = str(bench.requests[2]), str(bench.requests[5])
+    assert "THE ORDERS" in child and "21:00" in child and "def greet" not in child
+    assert all(x in mended for x in ["def greet", "Notes on", "21:00", "test -e x"])
+    seen = (bench.root / "calls").read_text().splitlines()
+    tools = [json.loads(line)["tool"] for line in seen]
+    assert tools == ["read_file"] * 4 + ["task", "mcp", "write_file"]
+    assert "side by side" in bench.notices and bench.notices.count("Starting") == 1
+    assert "Ada" in bench.sent and "def greet" not in bench.sent
+    assert bench.shown("tree")[0].current == 3 and not bench.shown("error")

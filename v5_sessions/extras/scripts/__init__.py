@@ -1,0 +1,1 @@
+"""Each extra's rules for the mock model, and its demo."""

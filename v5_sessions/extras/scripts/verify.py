@@ -1,0 +1,34 @@
+from shared.mock.chat import Answer, Chat, Rule, Run, Say
+from shared.mock.rules import PYTHON, replace
+
+
+def mend(chat: Chat) -> Answer:
+    """It can act on one kind of complaint, in the paragraph before the last."""
+    for line in chat.said[-1].splitlines():
+        match line.split():
+            case [path, "says", old, "but", "should", "say", new]:
+                return replace(chat, old, new, path)
+    return "The check failed, and I am a script that cannot see why."
+
+
+RULES = [Rule(r"the check `.*", mend)]
+FILES = {
+    "check.py": (
+        "import sys\nfrom greet import greet\n\n"
+        "word = greet('').split()[-1].rstrip('!')\n"
+        "if word != 'stranger':\n"
+        "    sys.exit(f'greet.py says {word} but should say stranger')\n"
+    )
+}
+DEMO = [
+    Run(
+        "The model says that it is done. The check disagrees.",
+        [
+            Say(
+                "Replace world with strangr in greet.py.",
+                file_has=("greet.py", "stranger"),
+            )
+        ],
+        flags=["chat.jsonl", "--yes", "--verify", f"{PYTHON} -B check.py"],
+    )
+]
