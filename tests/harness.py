@@ -60,6 +60,8 @@ def expect_messages(items, name):
                 "Each item must be one message: a dict, such as user(text), "
                 "system(text) or the reply that model.complete returns."
             )
+        if item.get("role") == "tool" and item["content"] is None:
+            pytest.fail("A tool's result is None. Does run() return the text?")
 
 
 class Lifeline(contextlib.AbstractContextManager):
@@ -93,7 +95,9 @@ class Keyboard:
     def read(self, _):
         return b""
 
-    def readline(self, _):
+    def readline(self, limit=None):
+        if limit is None:
+            pytest.fail("Get the user's lines from ui.lines(), not from input().")
         if not self.lines:
             return b""
         line = self.lines.pop(0)
@@ -136,8 +140,11 @@ class Bench:
                     extras = stages.load(self.folder, "extras")
                     cleanup.enter_context(extras.installed(agent, chosen))
                 module.main(agent)
-        except (TypeError, AttributeError, KeyError):
+                expect_messages(agent.messages, "self.messages")
+        except (TypeError, AttributeError, KeyError) as slip:
             expect_messages(getattr(agent, "messages", []), "self.messages")
+            if slip.args == ("role",) and self.summaries:
+                pytest.fail("A compaction entry is no message. Take the view first.")
             raise
         except KeyboardInterrupt:
             pytest.fail("Ctrl-C ended the whole program. It should end only the turn.")
@@ -176,7 +183,10 @@ class Bench:
     def respond(self, request):
         body = self.last_request = json.loads(request.content)
         if len(self.requests) + len(self.summaries) > 200:
-            pytest.fail("The agent has sent 200 requests. Is a loop missing its exit?")
+            pytest.fail(
+                "The agent has sent 200 requests. Is a loop missing its exit, or is "
+                "something that would end it never remembered?"
+            )
         if strict.size_of(body) > self.window:
             self.overflows += 1
             return error(400, strict.too_long(self.window, strict.size_of(body)))

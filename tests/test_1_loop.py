@@ -43,11 +43,15 @@ def test_it_knows_your_name_only_within_one_conversation(bench):
 def test_an_error_ends_the_turn_and_not_the_program(bench):
     why = "After one failed request, the agent should read the next line."
     try:
-        bench.talk("one", "two", replies=[error(401, "bad key"), say("still here")])
+        bench.talk(
+            "one",
+            "two",
+            replies=[error(400, "staged by this check"), say("still here")],
+        )
     except ModelError:
         pytest.fail(why)
     assert bench.answer == "still here", why
-    assert bench.shown("error"), "The user should be told that the request failed."
+    assert bench.shown("error"), "Let `with ui.turn():` catch and report the error."
 
 
 def test_ctrl_c_ends_the_turn_and_not_the_program(bench):

@@ -22,8 +22,8 @@ def test_the_model_is_told_which_tools_exist(bench):
 def test_a_result_goes_back_to_the_model_in_the_same_turn(bench):
     bench.talk("Read greet.py.")
     assert "def greet" in bench.sent, (
-        "The model asked for read_file. Loop over run_all, remember each result that "
-        "it gives you, and ask again."
+        "The model asked for read_file, and was not sent the result. The history "
+        "needs the reply first, then each result from run_all. Then ask again."
     )
     assert len(bench.requests) == 2, "A reply without tool calls ends the turn."
     assert not bench.shown("error"), "A turn that ends with an answer has not failed."

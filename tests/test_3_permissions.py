@@ -18,9 +18,12 @@ def bash(*commands):
 def test_answering_no_leaves_the_file_alone(bench):
     for answer in ["n", "", "yesterday", "ok", "all wrong"]:
         bench.talk("go", answer, replies=[write("x"), say("ok")])
+        assert bench.shown("question"), (
+            "Nobody was asked. The gate goes between planning a call and running it, "
+            "and a call that no rule covers gets the verdict 'ask'."
+        )
         assert not (bench.dir / "x").exists(), (
-            f"The user answered {answer!r}, yet the file was written. "
-            "The gate goes between planning a call and running it."
+            f"The user was asked and answered {answer!r}, yet the file was written."
         )
         assert bench.results[-1].startswith("error:"), "Tell the model of the refusal."
         assert len(bench.shown("question")) == 1, "Ask once, and keep the answer."
@@ -52,7 +55,7 @@ def test_one_yes_approves_one_call(bench):
 def test_always_covers_one_tool_on_one_path(bench, always):
     replies = [write("x"), write("./x", "2"), write("other"), say("ok")]
     bench.talk("go", always, "n", replies=replies)
-    assert (bench.dir / "x").exists(), f"The answer {always!r} is also a yes."
+    assert bench.results[0] == "Wrote x.", f"The answer {always!r} is also a yes."
     assert (bench.dir / "x").read_text() == "2", f"After {always!r}, do not ask again."
     assert not (bench.dir / "other").exists(), "'a' for x says nothing of other files."
 
@@ -144,7 +147,7 @@ def test_the_shell_runs_in_the_workspace_and_reports_failure(bench):
 
 def test_an_allowed_command_cannot_carry_another(bench):
     tails = ["; touch x", " && touch x", " | touch x", "\ntouch x", " & touch x"]
-    tails += [" $(touch x)", " `touch x`", " > x", " <(touch x)"]
+    tails += [" $(touch x)", " `touch x`", " > x", " > ls.txt", " <(touch x)"]
     for tail in tails:
         replies = [bash("ls" + tail), say("ok")]
         bench.talk("go", "n", replies=replies, allow=["bash:ls*"])

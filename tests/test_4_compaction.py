@@ -37,6 +37,18 @@ def test_past_the_budget_a_summary_stands_in_for_the_older_half(bench):
     assert len(bench.summaries) <= 5, "Cut about half, or you will pay at every step."
 
 
+def test_it_compacts_until_the_view_fits_and_then_stops(bench):
+    bench.summary = say("long " * 800)
+    bench.talk(*CHATTER[:9], budget=2000)
+    sizes = [(shown.before, shown.after) for shown in bench.shown("compaction")]
+    assert all(before > 2000 for before, _ in sizes), (
+        "A summary was paid for under the budget. Measure again after each one."
+    )
+    assert max(map(size_of, bench.requests)) < 2050, (
+        "One summary was not enough, and the request was sent over the budget."
+    )
+
+
 def test_the_user_is_told_what_a_compaction_did(bench):
     bench.talk(*CHATTER, budget=2500)
     shown = bench.shown("compaction")
@@ -132,7 +144,9 @@ def test_one_huge_message_does_not_compact_for_ever(bench):
 def test_too_long_from_the_server_compacts_and_retries(bench):
     bench.window = 2500
     bench.talk("go", replies=reads(bench, 16), budget=900_000)
-    assert bench.answer == "done", "On TooLong, lower the budget, compact and retry."
+    assert bench.answer == "done", (
+        "On TooLong, lower the budget, compact and retry. Does compact() return True?"
+    )
     assert bench.overflows <= 2, "Lower the budget, or the same thing happens again."
 
 

@@ -36,6 +36,7 @@ def test_each_message_is_one_line_after_a_header(bench, file):
     except ValueError:
         pytest.fail(why)
     assert saved == [json.loads(HEADER), user("one\u2028two"), say("ok")], why
+    assert file.read_bytes().endswith(b"\n"), "End each line, or it looks torn."
 
 
 def test_a_new_agent_goes_on_from_the_file(bench, file):

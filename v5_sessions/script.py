@@ -3,7 +3,7 @@
 from shared.mock.chat import Answer, Chat, Rule, Run, Say
 from shared.text import one_line
 
-TRY = '"Read greet.py", /exit, then start again with -c and ask "What were we doing?"'
+TRY = '"Read greet.py", /exit, resume (-c, or the same file), "What were we doing?"'
 
 
 def recap(chat: Chat) -> Answer:

@@ -29,6 +29,7 @@ class Verdict:
     passed: int = 0
     total: int = 0
     check: str = ""  # the name of the test that failed
+    stage: int = 0  # whose check that is
     problem: str = ""  # empty: solved
     sent: list[Any] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)  # that ended a turn
@@ -100,6 +101,7 @@ def run_checks(folder: Path, stage: int, report: Path) -> None:
 
     def record(item: Any, problem: str) -> None:
         verdict.check, verdict.problem = item.originalname, problem
+        verdict.stage = item.module.STAGE
         if bench := item.funcargs.get("bench"):
             verdict.sent = bench.handed
             verdict.errors = [error.text for error in bench.shown("error")][-2:]

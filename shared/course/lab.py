@@ -41,7 +41,8 @@ def main(argv: Sequence[str]) -> int:
     actions = parser.add_subparsers(dest="action", metavar="ACTION")
     for name, about in ACTIONS.items():
         action = actions.add_parser(name, help=about, description=about)
-        action.add_argument("name", metavar="NAME")
+        here = "default: the lab whose folder you are in"
+        action.add_argument("name", metavar="NAME", nargs="?", help=here)
         if name in ("check", "solution"):
             action.add_argument(
                 "--watch" if name == "check" else "--apply", action="store_true"
@@ -49,7 +50,11 @@ def main(argv: Sequence[str]) -> int:
     args = parser.parse_args(argv)
     if args.action is None:
         return list_labs()
-    desk = Desk(find(args.name))
+    if args.name is None and Path.cwd().name not in all_labs():
+        raise UsageError("Name a lab. `pinocchio lab` lists them.")
+    desk = Desk(find(args.name or Path.cwd().name))
+    if args.action == "run":
+        return run_stage(desk.started(), [])
     chosen = "watch" if vars(args).get("watch") else args.action
     chosen = "apply" if vars(args).get("apply") else chosen
     do: Callable[[], int | None] = getattr(desk, chosen)
@@ -169,6 +174,12 @@ class Desk:
             sentence = verdict.check.removeprefix("test_").replace("_", " ")
             self.say(f"Expected: {sentence.replace('ctrl c', 'Ctrl-C')}.\n", "bold")
         self.say(verdict.problem)
+        if 0 < verdict.stage < self.lab.number:
+            self.say(
+                f"\nThis check is from stage {verdict.stage}, and the starter passed "
+                "it. Whatever it advises, the cause is in the lines that you changed.",
+                "yellow",
+            )
         for error in verdict.errors:
             self.say(f"\nA turn ended with this error: {error}")
         if verdict.sent:

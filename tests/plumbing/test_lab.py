@@ -59,6 +59,12 @@ def test_a_lab_that_was_not_started_says_how(lab):
     assert status == 2 and "pinocchio lab start build-v1" in out
 
 
+def test_inside_a_labs_folder_its_name_can_be_left_out(attempt, monkeypatch):
+    assert cli.main(["lab", "hint"]) == 2
+    monkeypatch.chdir(attempt.parent)
+    assert cli.main(["lab", "hint"]) == 0 and (attempt.parent / ".hints").exists()
+
+
 def test_every_starter_still_fits_its_stage():
     for lab in all_labs().values():
         assert lab.starter() != lab.solution() and 2 <= len(lab.hints) <= 3

@@ -74,6 +74,51 @@ def test_the_check_survives_broken_code(tmp_path, written, words):
     assert verdict.printed == ("here" if "print" in written else "")
 
 
+NEAR_MISSES = [
+    (1, "agent.py", "self.remember(user(text))", "self.remember(text)", "is a str"),
+    (
+        1,
+        "agent.py",
+        "[system(self.prompt), *self.messages]",
+        "[*self.messages, system('')]",
+        "come first",
+    ),
+    (2, "agent.py", "return plan.run()", "plan.run()", "Does run() return"),
+    (
+        3,
+        "permissions.py",
+        'if answer in ("a", ',
+        'if answer in ("y", "a", ',
+        "remembered",
+    ),
+    (3, "permissions.py", '"yes", "a", "always")', '"yes")', "also a yes"),
+    (
+        4,
+        "agent.py",
+        "paired(view(self.messages))",
+        "paired(self.messages)",
+        "the view first",
+    ),
+    (
+        4,
+        "agent.py",
+        "            if not self.compact():\n                break",
+        "            self.compact()\n            break",
+        "was not enough",
+    ),
+    (5, "session.py", ' + b"\\n"\n        try', "\n        try", "End each line"),
+]
+
+
+@pytest.mark.parametrize("number, file, right, wrong, words", NEAR_MISSES)
+def test_a_near_miss_is_caught_and_explained(
+    tmp_path, number, file, right, wrong, words
+):
+    files = LABS[f"build-v{number}"].solution()
+    write_files(tmp_path, files | {file: files[file].replace(right, wrong)})
+    assert words in judge(tmp_path, number).problem
+
+
 def test_a_solution_unlike_ours_passes_even_as_windows_saves_it(tmp_path):
     files = LABS["build-v1"].solution()
     mine = (
