@@ -46,6 +46,10 @@ def parse(folder: Path, argv: Sequence[str]) -> Options:
         raise UsageError('The prompt is empty. Write it like this: -p "hello".')
     if "session" in given:
         given["session"] = home_path(given["session"])
+    if "verify" in given:
+        given["verify"], *more = given["verify"]
+        if more:
+            raise UsageError('Give --verify once. For two checks, write "A && B".')
     given["extras"] = chosen_extras(given, folder)
     if stage >= 2 and "workspace" not in given:
         given["workspace"] = default_workspace(folder.name)
@@ -102,7 +106,8 @@ def parser_for(stage: int) -> Parser:
         add = parser.add_argument_group("extras, all off by default").add_argument
         names = f"any of {', '.join(sorted(stages.EXTRAS))}"
         add("--with", dest="extras", action="append", metavar="A,B", help=names)
-        add("--verify", type=command, metavar="CMD", help="must pass after each turn")
+        check = "must pass after each turn"
+        add("--verify", type=command, action="append", metavar="CMD", help=check)
         hook = "gets each call as JSON, and may veto it"
         add(
             "--hook",

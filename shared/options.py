@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from shared.errors import UsageError
+
 
 @dataclass(kw_only=True)
 class Options:
@@ -35,6 +37,10 @@ class Options:
     mcp: Path | None = None
     # Set by the launcher: the modules whose RULES the mock follows.
     scripts: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if isinstance(self.allow, str) or isinstance(self.deny, str):
+            raise UsageError('Give rules as a list, like deny=["bash"].')
 
     @property
     def uses_mock(self) -> bool:

@@ -31,5 +31,11 @@ def one_line(text: str, width: int) -> str:
     return line if len(line) <= width else line[: width - 3] + "..."
 
 
+def both_ends(text: str) -> str:
+    """A program's complaint on one line. Some put the cause first, and some last."""
+    line = visible(" ".join(text.split()))
+    return line if len(line) <= 450 else f"{line[:250]} ... {line[-200:]}"
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")

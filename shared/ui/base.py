@@ -51,7 +51,7 @@ class UI:
             elif name in self.commands:
                 with self.turn():
                     self.commands[name](rest.strip())
-            elif re.fullmatch(r"/\w+", line.strip()) and self.prompt is None:
+            elif re.fullmatch(r"/\w+( +\d+)?", line.strip()) and self.prompt is None:
                 self.notice(f"There is no {word} here. /help lists the commands.")
             elif word:
                 yield line

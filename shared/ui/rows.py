@@ -169,6 +169,8 @@ def messages(event: Event, width: int) -> Rows:
 def message_row(prefix: str, message: Mapping[str, Any], width: int) -> Row:
     role = message.get("role", "summary")
     words = [str(message.get("content") or message.get("summary") or "")]
+    if "role" not in message and "branch" in message:
+        role, words = "branch", [f"from turn {message['branch']}"]
     for made in message.get("tool_calls") or []:
         function = made["function"]
         words.append(f"{function['name']}({arguments_of(function['arguments'])})")

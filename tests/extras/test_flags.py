@@ -4,6 +4,8 @@ import sys
 import pytest
 
 from shared import cli, flags, stages
+from shared.errors import UsageError
+from shared.options import Options
 
 
 def chosen(*argv):
@@ -24,11 +26,17 @@ def test_extras_are_chosen_by_name_or_by_their_own_flag():
         (["v5", "--with", "hooks"], "--hook CMD"),
         (["v5", "--with", "mcp"], "--mcp FILE"),
         (["v5", "--verify", " "], "empty"),
+        (["v5", "--verify", "a", "--verify", "b"], "once"),
         (["v4", "--with", "tree"], "--help"),
     ],
 )
 def test_wrong_usage_gets_its_cure(argv, cure, capsys):
     assert cli.main(argv) == 2 and cure in capsys.readouterr().err
+
+
+def test_a_program_cannot_give_its_rules_as_one_string():
+    with pytest.raises(UsageError, match="as a list"):
+        Options(deny="bash")
 
 
 def test_when_they_are_off_nothing_of_them_is_imported_or_read(tmp_path):

@@ -1,6 +1,7 @@
 import pytest
 
 from harness import call, posix, say
+from shared.skills import field
 
 ON = {"extras": ["project"]}
 SKILL = "---\nname: tidy\ndescription: >\n  Sweeps the\n  shavings.\n---\nTHE BODY\n"
@@ -31,6 +32,26 @@ def test_a_mention_attaches_a_file_once_and_other_at_signs_stay_text(bench):
     assert "file greet.py" in bench.shown("context")[0].sizes
 
 
+def test_a_mention_in_piped_text_stays_text(bench, monkeypatch):
+    monkeypatch.setattr("shared.ui.base.read_piped", lambda _: "see @notes.txt")
+    bench.talk(prompt="@greet.py", **ON)
+    assert "def greet" in bench.sent and "Notes on" not in bench.sent
+
+
+@pytest.mark.parametrize(
+    "text, value",
+    [
+        ("---\nname: a # short\n---", "a"),
+        ('---\nName: say "go"\n---', 'say "go"'),
+        ("---\nname: 'a # b'\n---", "a # b"),
+        ("---\nname: |-\n  a\n\n  b\nother: c\n---", "a b"),
+        ("# No header\nname: a\n---", ""),
+    ],
+)
+def test_a_skills_header_is_read_as_yaml_would_be(text, value):
+    assert field(text, "name") == value
+
+
 def test_a_mention_obeys_the_workspace_and_the_gate(bench):
     for name in ("../outside.txt", ".env", "denied.txt"):
         put(bench, name, "SECRET")
@@ -59,10 +80,10 @@ def test_the_user_is_told_when_a_file_does_not_fit(bench):
 
 @pytest.mark.parametrize("text", [SKILL, "\ufeff\r\n" + SKILL.replace("\n", "\r\n")])
 def test_a_skill_is_listed_and_loaded_only_on_demand(bench, text):
-    put(bench, ".agents/skills/sweep/SKILL.md", text)
+    put(bench, ".agents/Skills/sweep/skill.md", text)
     replies = [call("skill", name="tidy"), call("skill", name="../x"), say("ok")]
     bench.talk("hi", "/context", replies=replies, **ON)
     first = str(bench.requests[0])
     assert "Skill tidy: Sweeps the shavings." in first and "THE BODY" not in first
     assert "THE BODY" in bench.results[0] and "Use one of: tidy" in bench.results[1]
-    assert "file .agents/skills/sweep/SKILL.md" in bench.shown("context")[0].sizes
+    assert "file .agents/Skills/sweep/skill.md" in bench.shown("context")[0].sizes

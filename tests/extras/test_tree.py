@@ -38,6 +38,15 @@ def test_plain_v5_goes_on_along_the_current_branch(bench, talk):
     assert talk("/branch 3", "d") == ["a", "c", "d"]
 
 
+def test_no_one_damaged_line_brings_the_first_attempt_back(bench, talk):
+    talk("a", "abandoned", "/branch 1", "c")
+    lines = (bench.dir / "s.jsonl").read_bytes().splitlines(keepends=True)
+    for index in range(len(lines)):
+        damaged = [*lines[:index], lines[index][:9] + b"\n", *lines[index + 1 :]]
+        (bench.dir / "s.jsonl").write_bytes(b"".join(damaged))
+        assert "abandoned" not in str(talk("d", extras=[]))
+
+
 def test_each_branch_has_its_own_summary(bench, talk):
     bench.summary = say("FIRST")
     talk("a", "b", "c", "d", "/compact")

@@ -17,6 +17,17 @@ def test_after_two_retries_the_turn_fails(bench):
     assert agent.ui.status == 1
 
 
+def test_the_request_outlives_a_compaction_between_retries(bench):
+    check = "seq 9000; false"
+    bench.talk("NEVER touch a.py", extras=["verify"], verify=check, budget=1500)
+    assert bench.summaries and all("NEVER touch" in str(r) for r in bench.requests)
+
+
+def test_a_misspelt_check_is_not_the_models_problem(bench):
+    bench.talk("go", extras=["verify"], verify="no-such-program")
+    assert len(bench.requests) == 1 and "--verify" in bench.shown("error")[0].text
+
+
 def test_a_check_that_hangs_has_failed(bench, monkeypatch):
     monkeypatch.setattr("v5_sessions.extras.verify.TIMEOUT", 0.02)
     bench.talk("go", extras=["verify"], verify="sleep 30")

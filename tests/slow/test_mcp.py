@@ -11,6 +11,8 @@ import pytest
 
 from harness import Lifeline, call, calls, say
 from shared import cli, stages
+from shared.errors import UsageError
+from shared.mcp.config import launch_of
 
 TIME = {"command": sys.executable, "args": ["-m", "mcp_server_time"]}
 ODD_PATH = str(stages.ROOT / "tests/fixtures/odd_server.py")
@@ -47,19 +49,39 @@ def test_a_real_servers_tool_is_listed_described_approved_and_called(bench):
 
 def test_rules_name_a_server_and_a_tool(bench):
     work = [run("odd/echo", a="(x)"), run("odd/die"), run("odd/fail"), run("odd/nope")]
-    rules = {"allow": ["mcp:odd/e*"], "deny": ["mcp:odd/die", "mcp:typo"]}
-    allowed, denied, asked, unknown = use(bench, {"odd": ODD}, *work, **rules)
+    rules = {"allow": ["mcp:odd/e*"], "deny": ["mcp:odd/die", "mcp:dead/x"]}
+    allowed, denied, asked, unknown = use(
+        bench, {"odd": ODD, "dead": {}}, *work, **rules
+    )
     assert allowed == '{"a": "(x)"}' and "denied" in denied
     assert "not approve" in asked and "no tool" in unknown
-    assert bench.notices.count("matches no") == 1
+    for typo in ["mcp:odd", "mcp:die"]:
+        with pytest.raises(UsageError, match="SERVER/TOOL"):
+            use(bench, {"odd": ODD}, deny=[typo])
+
+
+def test_a_list_can_be_of_one_server_and_can_start_further_on(bench):
+    lists = [{"action": "list", "tool": name, "offset": 4} for name in ("a", "A")]
+    rest, wrong = use(bench, {"a": ODD, "ab": ODD}, *lists)
+    assert rest == "a/hang: \n" and "Use: a, ab" in wrong
+
+
+def test_an_entry_is_read_as_people_write_it(monkeypatch):
+    monkeypatch.setenv("TOKEN", "t")
+    entry = {"command": "x", "env": {"A": "${TOKEN}", "PORT": 80}, "cwd": "~"}
+    assert launch_of(entry)["env"] == {"A": "t", "PORT": "80"}
+    assert launch_of(entry)["cwd"] == os.path.expanduser("~")
+    for wrong, cure in [({"args": "a b"}, "like"), ({"args": ["${NO}"]}, "set NO")]:
+        with pytest.raises(ValueError, match=cure):
+            launch_of(entry | wrong)
 
 
 def test_every_page_is_listed_and_each_failure_costs_only_its_own(bench, monkeypatch):
-    monkeypatch.setattr("shared.mcp_servers.CALL_TIMEOUT", 1)
+    monkeypatch.setattr("shared.mcp.servers.CALL_TIMEOUT", 1)
     servers = {
         "missing": {"command": "no-such-program"},
         "web": {"url": "http://127.0.0.1:9"},
-        "wrong": {"command": 3},
+        "_comment": "mine",
         "endless": {**ODD, "args": [ODD_PATH, "endless"]},
         "a": ODD,
         "b": ODD,
@@ -70,6 +92,7 @@ def test_every_page_is_listed_and_each_failure_costs_only_its_own(bench, monkeyp
     )
     assert len(listing.splitlines()) == 8 and bench.notices.count("left out") == 4
     assert [text.startswith("error:") for text in results] == [1, 1, 1, 1, 0]
+    assert "last words" in bench.notices and "last words" not in bench.sent
 
 
 SIGNALS = [signal.SIGTERM, signal.SIGINT, signal.SIGKILL]
@@ -80,6 +103,7 @@ ENDINGS = [("running", None), *product(["starting", "running"], SIGNALS)]
 def test_no_child_is_left_behind(bench, when, end):
     server = '"$0" "$1"' if when == "running" else "cat >/dev/null"
     script = f"{Lifeline.hold}; sleep 60 & echo >started; {server}"
+    script += "; sleep 60" if end == signal.SIGKILL else ""  # deaf to the end of input
     odd = {"command": "sh", "args": ["-c", script, sys.executable, ODD_PATH]}
     argv = [
         sys.executable,
@@ -88,7 +112,7 @@ def test_no_child_is_left_behind(bench, when, end):
         "v5",
         "--json",
         "--mcp",
-        config(bench, a=odd),
+        config(bench, first=ODD, second=odd),
     ]
     pipes = {name: subprocess.PIPE for name in ("stdin", "stdout", "stderr")}
     with Lifeline(bench.dir) as lifeline:
@@ -103,9 +127,7 @@ def test_no_child_is_left_behind(bench, when, end):
         assert lifeline.dropped()
 
 
-@pytest.mark.parametrize(
-    "text", ["", "[]", '{"servers": {}}', '{"mcpServers": {"a": 1}}']
-)
+@pytest.mark.parametrize("text", ["", "[]", '{"servers": {}}', '{"mcpServers": []}'])
 def test_a_wrong_file_gets_an_example(tmp_path, monkeypatch, capsys, text):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "f.json").write_text(text)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from shared import process
 from shared.options import Options
-from shared.text import one_line
+from shared.text import both_ends, one_line
 from shared.ui import UI
 
 from ..agent import Agent
@@ -53,6 +53,7 @@ def consult(command: str, call: str, ui: UI) -> str | None:
         how = f"took over {TIMEOUT} s"
     elif hook.status == 0:
         how = 'did not print {"allow": true} or {"allow": false}'
-    said = one_line((hook.output + hook.errors)[-300:], 300)
-    ui.notice(f"The hook `{command}` {how}. {said}")
+    elif hook.status in (126, 127):
+        how = "could not start. Check its path and mode, and that it has no CRLF"
+    ui.notice(f"The hook `{command}` {how}. {both_ends(hook.output + hook.errors)}")
     return BROKEN

@@ -5,15 +5,18 @@ import json
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from shared.mcp_servers import Remote, start_servers
+from shared.errors import UsageError
+from shared.mcp.servers import Remote, start_servers
 from shared.options import Options
 from shared.schema import Json
 from shared.text import one_line
 
 from ..agent import Agent
-from ..permissions import Subject
+from ..files import OFFSET, page
+from ..permissions import Gate, Subject
 from ..tools import Action, Tool
 
+Servers = dict[str, dict[str, Remote]]  # by the server's name, and then the tool's
 ABOUT = (
     "Use tools from these servers: {}. `list` names the tools (of one server, if "
     "`tool` is its name), `describe` gives a tool's schema, and `call` runs it."
@@ -24,6 +27,7 @@ PARAMETERS = {
         "action": {"type": "string", "enum": ["list", "describe", "call"]},
         "tool": {"type": "string", "description": "SERVER/TOOL", "default": ""},
         "arguments": {"type": "object", "default": {}},
+        "offset": OFFSET,
     },
     "required": ["action"],
 }
@@ -31,29 +35,26 @@ PARAMETERS = {
 
 def install(agent: Agent, options: Options) -> Callable[[], None]:
     assert options.mcp
-    with ExitStack() as servers:
-        remotes = start_servers(options.mcp, servers, agent.ui)
-        about = ABOUT.format(
-            ", ".join(dict.fromkeys(r.server for r in remotes.values()))
-        )
-        agent.tools.tools.append(Tool("mcp", about, PARAMETERS, planner(remotes)))
-        judge_by_name(agent)
-        for rule in agent.gate.rules:  # A misspelt --deny would protect nothing.
-            applies = (agent.gate.matches(rule, "mcp", name) for name in remotes)
-            if rule.tool == "mcp" and not any(applies):
-                agent.ui.notice(f"The rule mcp:{rule.glob} matches no SERVER/TOOL.")
-        return servers.pop_all().close
+    with ExitStack() as running:
+        servers = start_servers(options.mcp, running, agent.ui)
+        about = ABOUT.format(", ".join(s for s in servers if servers[s]) or "none")
+        agent.tools.tools.append(Tool("mcp", about, PARAMETERS, planner(servers)))
+        check_rules(agent.gate, servers)
+        judge_by_name(agent.gate)
+        return running.pop_all().close  # All is well, so they run until the exit.
 
 
-def planner(remotes: dict[str, Remote]) -> Callable[..., Action]:
-    def plan(action: str, tool: str, arguments: Json) -> Action:
+def planner(servers: Servers) -> Callable[..., Action]:
+    def plan(action: str, tool: str, arguments: Json, offset: int) -> Action:
         if action == "list":
-            names = [name for name in remotes if name.startswith(tool)]
-            lines = [f"{n}: {one_line(remotes[n].description, 100)}" for n in names]
-            return Action(lambda: "\n".join(lines))
-        if tool not in remotes:
+            if tool and tool not in servers:
+                raise ValueError(f"there is no such server. Use: {', '.join(servers)}")
+            found = flat({tool: servers[tool]} if tool else servers)
+            lines = [f"{n}: {one_line(found[n].description, 100)}\n" for n in found]
+            return Action(lambda: page(lines, offset, len(lines)))
+        if tool not in flat(servers):
             raise ValueError(f"there is no tool '{tool}'. Use the action `list`.")
-        remote = remotes[tool]
+        remote = flat(servers)[tool]
         if action == "describe":
             return Action(lambda: f"{remote.description}\n{json.dumps(remote.schema)}")
         preview = f"{tool} {json.dumps(arguments, indent=2, ensure_ascii=False)}"
@@ -62,9 +63,16 @@ def planner(remotes: dict[str, Remote]) -> Callable[..., Action]:
     return plan
 
 
-def judge_by_name(agent: Agent) -> None:
+def flat(servers: Servers) -> dict[str, Remote]:
+    remotes: dict[str, Remote] = {}
+    for server, tools in servers.items():
+        remotes |= {f"{server}/{name}": remote for name, remote in tools.items()}
+    return remotes
+
+
+def judge_by_name(gate: Gate) -> None:
     """Let a rule say `mcp:SERVER/TOOL`. Looking a tool up needs no approval."""
-    look_up = agent.gate.look_up
+    look_up = gate.look_up
 
     def look_up_by_name(tool: str, subject: Subject) -> str:
         if tool != "mcp":
@@ -73,4 +81,15 @@ def judge_by_name(agent: Agent) -> None:
         verdict = look_up(tool, call.get("tool", ""))
         return "allow" if verdict == "ask" and call.get("action") != "call" else verdict
 
-    agent.gate.look_up = look_up_by_name
+    gate.look_up = look_up_by_name
+
+
+def check_rules(gate: Gate, servers: Servers) -> None:
+    """A misspelt --deny would protect nothing, and nobody would know."""
+    for rule in gate.rules:
+        is_dead = servers.get(rule.glob.partition("/")[0]) == {}
+        if rule.tool != "mcp" or rule.glob == "*" or is_dead:
+            continue
+        if not any(gate.matches(rule, "mcp", name) for name in flat(servers)):
+            cure = "Write mcp:SERVER/TOOL, or mcp:SERVER/* for all of one server."
+            raise UsageError(f"'mcp:{rule.glob}' names no tool. {cure}")

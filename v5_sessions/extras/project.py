@@ -8,16 +8,17 @@ from pathlib import Path
 
 from shared.llm import ToolCall
 from shared.options import Options
-from shared.text import one_line
+from shared.skills import field, named, skill_files
 
 from ..agent import Agent
 from ..compaction import split
-from ..permissions import Rule
+from ..permissions import DENIED, REFUSED, Rule
 from ..tools import Action, Tool
 
 # An @ that starts a word, so not the one in ada@example.com.
 MENTION = re.compile(r'(?<![^\s(])@(?:"([^"\n]+)"|(\S*[^\s.,;:!?)]))')
 BLOCK = re.compile(r'<file path="([^\n]*)">\n.*?\n</file>', re.DOTALL)
+CUT = re.compile(r"(use offset=\d+\.\]|line cut here\]\n)(\n\[.*\])?\Z")
 NAME = {"properties": {"name": {"type": "string"}}, "required": ["name"]}
 
 
@@ -28,8 +29,8 @@ def install(agent: Agent, options: Options) -> None:
     add_skills(agent, root)
 
     def turn_with_files(text: str) -> None:
-        files = ""
-        for path in dict.fromkeys(a or b for a, b in MENTION.findall(text)):
+        files, typed = "", options.prompt or text  # An @ in a piped log is not yours.
+        for path in dict.fromkeys(a or b for a, b in MENTION.findall(typed)):
             if not re.search("[./]", path) and not os.path.exists(root / path):
                 continue  # a word such as @dataclass, and not a misspelt file
             # A request is never summarised, so it must leave room for the work.
@@ -65,7 +66,7 @@ def attach(agent: Agent, path: str, room: int | None = None) -> str:
 def announce(agent: Agent, label: str, text: str) -> str:
     quoted = text.replace("</file>", "</ file>")
     block = f'<file path="{label}">\n{quoted}\n</file>'
-    part = "the start of " if re.search(r"use offset=\d+\.\]|cut here\]", text) else ""
+    part = "the start of " if CUT.search(text) else ""
     agent.ui.notice(f"Added {part}{label}: about {len(block) // 4:,} tokens.")
     return block
 
@@ -80,8 +81,8 @@ def read(agent: Agent, path: str) -> str | None:
     }
     plan = agent.tools.plan(call)
     if problem := agent.gate.refusal(plan, agent.ui) or plan.error:
-        why = problem.removeprefix("error: ").split(". ")[0]  # The rest is for a model.
-        agent.ui.notice(f"Left out {path}: {why}.")
+        why = {DENIED: "a rule denies it.", REFUSED: "not approved."}.get(problem)
+        agent.ui.notice(f"Left out {path}: {why or problem.removeprefix('error: ')}")
         return None
     return plan.run()
 
@@ -89,17 +90,18 @@ def read(agent: Agent, path: str) -> str | None:
 def add_skills(agent: Agent, root: Path) -> None:
     """The prompt gets a line for each. The rest is loaded if the model asks."""
     paths: dict[str, str] = {}
-    for folder in sorted([*root.glob("skills/*/"), *root.glob(".*/skills/*/")]):
-        for file in named("SKILL.md", folder):
-            path = file.relative_to(root).as_posix()
-            text = read(agent, path)
-            name = field(text or "", "name") or folder.name
-            if name in paths:
-                agent.ui.notice(f"Left out {path}: {paths[name]} has the same name.")
-            elif text is not None:
-                paths[name] = path
-                line = f"Skill {name}: {field(text, 'description')}"
-                agent.prompt += "\n\n" + announce(agent, f"{path} (listed)", line)
+    for file in skill_files(root):
+        path = file.relative_to(root).as_posix()
+        if (text := read(agent, path)) is None:
+            continue
+        name = field(text, "name") or file.parent.name
+        if name in paths:
+            agent.ui.notice(f"Left out {path}: {paths[name]} has the same name.")
+        elif not (about := field(text, "description")):
+            agent.ui.notice(f"Left out {path}: it needs `description:` between ---s.")
+        else:
+            paths[name], line = path, f"Skill {name}: {about}"
+            agent.prompt += "\n\n" + announce(agent, f"{path} (listed)", line)
 
     def skill(name: str) -> Action:
         if name not in paths:
@@ -110,16 +112,3 @@ def add_skills(agent: Agent, root: Path) -> None:
         about = "Load a skill's instructions, before a task that it describes."
         agent.tools.tools.append(Tool("skill", about, {"type": "object"} | NAME, skill))
         agent.gate.rules.append(Rule("allow", "skill"))  # Its read is judged anyway.
-
-
-def field(text: str, name: str) -> str:
-    """A value from between a file's two `---` lines. It may go on, indented."""
-    header = text.lstrip().partition("\n---")[0]
-    found = re.search(rf"(?im)^{name}: *(?:[>|][-+]?)?(.*(?:\n+[ \t].*)*)", header)
-    return one_line(found[1], 1024).strip("\"'") if found else ""
-
-
-def named(name: str, folder: Path) -> list[Path]:
-    return sorted(
-        path for path in folder.glob("*") if path.name.lower() == name.lower()
-    )

@@ -43,7 +43,7 @@ def run_child(parent: Agent, prompt: str) -> str:
     try:
         child.turn(prompt)
     except Failure as error:
-        return f"error: the subagent failed, perhaps with some work done. {error}"
+        return f"error: the subagent failed and is gone. Check its work. ({error})"
     finally:
         parent.ui.notice("The subagent has ended.")
     answer = view(child.messages)[-1]

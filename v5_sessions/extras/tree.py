@@ -30,10 +30,11 @@ def branch(agent: Agent, number: str) -> None:
         raise Failure(f"Write /branch N, with N from 0 to {len(turns) - 1}. See /tree.")
     summary, request, recent = split(agent.messages[: turns[int(number)].end])
     # Plain v5 ignores `branch` and `copy`, and so arrives at the very same view.
-    record = {"type": "compaction", "summary": summary, "request": request}
-    entries: list[Any] = [{**record, "summarised": 0, "keep": 0, "branch": int(number)}]
-    entries += [{**message, "copy": True} for message in recent]
-    for entry in entries:
+    record: Any = {"type": "compaction", "summary": summary, "request": request}
+    record |= {"summarised": 0, "keep": 0, "branch": int(number)}
+    copies: list[Any] = [{**message, "copy": True} for message in recent]
+    # Twice, or one damaged line would run the two attempts together.
+    for entry in [record, record, *copies]:
         agent.remember(entry)
     agent.ui.notice(f"Going on from turn {number}. Your files are as you left them.")
 
@@ -47,8 +48,8 @@ def turns_in(history: list[Entry]) -> tuple[list[Turn], int]:
             current = entry["branch"] if entry["branch"] in range(len(turns)) else 0
             is_open = False
         elif entry.get("role") == "user" and not entry.get("copy"):
-            last_paragraph = entry["content"].strip().split("\n\n")[-1]
-            turns.append(Turn(last_paragraph, current, index))
+            words = entry["content"].rpartition("</file>\n")[2]  # without @files
+            turns.append(Turn(words, current, index))
             current, is_open = len(turns) - 1, True
         if is_open:
             turns[-1].end = index + 1

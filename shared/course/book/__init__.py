@@ -7,6 +7,7 @@ chooses which piece is visible.
 import base64
 import hashlib
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from string import Template
@@ -26,7 +27,10 @@ SIGNATURE = b'<meta name="generator" content="pinocchio book">'
 def main(argv: Sequence[str]) -> int:
     parser = Parser("pinocchio book", "Write the course as one self-contained page.")
     parser.add_argument("file", nargs="?", default="book.html", metavar="FILE")
-    path = Path(os.path.realpath(os.path.expanduser(parser.parse_args(argv).file)))
+    name = parser.parse_args(argv).file
+    if re.fullmatch(r"v[1-5](_[a-z]+)?|.*[/\\]", name):
+        raise UsageError("There is one book for all stages. Name a file: book.html.")
+    path = Path(os.path.realpath(os.path.expanduser(name)))
     if path.exists() and not is_book(path):
         raise UsageError(f"{path} exists, and is not a book. Name another file.")
     try:

@@ -3,7 +3,7 @@ from shared.mock.rules import PYTHON, replace
 
 
 def mend(chat: Chat) -> Answer:
-    """It can act on one kind of complaint, in the paragraph before the last."""
+    """It can act on one kind of complaint."""
     for line in chat.said[-1].splitlines():
         match line.split():
             case [path, "says", old, "but", "should", "say", new]:
@@ -11,7 +11,7 @@ def mend(chat: Chat) -> Answer:
     return "The check failed, and I am a script that cannot see why."
 
 
-RULES = [Rule(r"the check `.*", mend)]
+RULES = [Rule(r"mend the cause, .*", mend)]
 FILES = {
     "check.py": (
         "import sys\nfrom greet import greet\n\n"

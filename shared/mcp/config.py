@@ -1,0 +1,61 @@
+"""Reads an `mcpServers` file. A mistake in one server's entry costs only that one."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from shared.errors import UsageError
+from shared.schema import Json
+
+ENTRY = '{"command": "PROGRAM", "args": ["WORD", ...], "env": {"NAME": "VALUE"}}'
+KEYS = {"command", "args", "env", "cwd", "type", "disabled", "description"}
+
+
+def entries_in(file: Path) -> Json:
+    cure = 'Write it like {"mcpServers": {"NAME": ' + ENTRY + "}}."
+    try:
+        data = json.loads(file.read_bytes())
+    except (OSError, ValueError) as error:
+        raise UsageError(f"Cannot read {file}: {error}. {cure}") from None
+    match data:
+        case {"mcpServers": dict(entries)}:
+            return {
+                name: entry
+                for name, entry in entries.items()
+                if not (isinstance(entry, dict) and entry.get("disabled"))
+            }
+    raise UsageError(f'{file} has no "mcpServers". {cure}')
+
+
+def launch_of(entry: Any) -> Json:
+    """The command, args, env and cwd, or a ValueError with the cure."""
+    match {"args": [], "env": {}, "cwd": "."} | entry if type(entry) is dict else None:
+        case {
+            "command": str(command),
+            "args": list(args),
+            "env": dict(env),
+            "cwd": str(cwd),
+        }:
+            return {
+                "command": os.path.expanduser(expanded(command)),
+                "args": [expanded(word) for word in args],
+                "env": {name: expanded(value) for name, value in env.items()},
+                "cwd": os.path.expanduser(expanded(cwd)),
+            }
+        case {"url": _}:
+            raise ValueError("it has a URL, and only stdio servers are supported")
+    raise ValueError(f"its entry must be like {ENTRY}")
+
+
+def expanded(value: object) -> str:
+    """As text, with each ${NAME} taken from the environment."""
+
+    def variable(found: re.Match[str]) -> str:
+        if found[1] not in os.environ:
+            raise ValueError(f"it uses {found[0]}, so set {found[1]} in your shell")
+        return os.environ[found[1]]
+
+    text = value if isinstance(value, str) else json.dumps(value)
+    return re.sub(r"\$\{(\w+)\}", variable, text)
