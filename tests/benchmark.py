@@ -71,7 +71,7 @@ class Rig:
         ours = self.v5("--budget", "1000000")
         bare = [sys.executable, "-c", BARE, self.url]
         pairs = [
-            (self.measure(ours, reads), self.measure(bare, reads)) for _ in range(11)
+            (self.measure(ours, reads), self.measure(bare, reads)) for _ in range(31)
         ]
         ratio = statistics.median(a[0] / b[0] for a, b in pairs)
         seconds = statistics.median(a[0] for a, _ in pairs)
