@@ -1,3 +1,10 @@
-"""Everything that is no lesson's idea: HTTP, the screen, the mock, the course."""
+"""What the stages import: HTTP, the screen, the disk, processes and the mock.
 
-__version__ = "0.1.0"
+`cli` is the command, and `course` is the tools around the lessons.
+"""
+
+import os
+
+__version__ = "0.2.0"
+# A copy of a released stage imports a few modules by names that they no longer have.
+__path__.append(os.path.join(os.path.dirname(__file__), "released"))

@@ -1,5 +1,5 @@
 import sys
 
-from shared.cli import main
+from shared.cli.dispatch import main
 
 sys.exit(main())

@@ -19,3 +19,9 @@ class ModelError(Failure):
 
 class TooLong(ModelError):
     """The request does not fit the model's context window."""
+
+
+class Cancelled(KeyboardInterrupt):
+    """Ctrl-C, or `ui.cancel()`. `except Exception` does not catch it."""
+
+    output: str | None = None  # what the command that it stopped had printed

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NoReturn
 
-from shared import flags, stages
+from shared.cli import flags, stages
 from shared.errors import Failure, UsageError
 from shared.options import Options
 from shared.text import one_line
@@ -28,7 +28,9 @@ def run_stage(folder: Path, argv: Sequence[str]) -> int:
     agent = module.build(options)
     with ExitStack() as stack:
         if options.extras:
-            stack.enter_context(stages.load(folder, "extras").installed(agent, options))
+            vars(options).update(options.settings)  # where 0.1.0's extras look
+            extras = stages.load(folder, "extras")
+            agent = stack.enter_context(extras.installed(agent, options)) or agent
         check_rules(agent, options)
         agent.ui.emit(
             "start",
@@ -58,11 +60,14 @@ def suggestion(options: Options) -> str | None:
 
 def as_program(work: Callable[[], int]) -> int:
     """The exit status of `work`, with what we expect to go wrong shown as one line."""
+    # A stream that was closed before we began is None.
+    sys.stdout = sys.stdout or io.StringIO()
+    sys.stderr = sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # Dying by an exception lets `finally` end the commands that we started.
-    for name in ("SIGTERM", "SIGHUP"):
+    for name in ("SIGTERM", "SIGHUP", "SIGQUIT"):
         if hasattr(signal, name) and not signal.getsignal(getattr(signal, name)):
             signal.signal(getattr(signal, name), lambda n, _: sys.exit(128 + n))
     try:

@@ -1,10 +1,14 @@
-"""Everything that can be chosen about a run. `flags.py` fills it from a command."""
+"""Everything that can be chosen about a run. `cli/flags.py` fills it from a command."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from shared.errors import UsageError
+
+if TYPE_CHECKING:
+    from shared.llm import Model
+    from shared.ui import UI
 
 
 @dataclass(kw_only=True)
@@ -32,9 +36,10 @@ class Options:
     resume_latest: bool = False
     # v5's extras
     extras: list[str] = field(default_factory=list)
-    verify: str = ""
-    hooks: list[str] = field(default_factory=list)
-    mcp: Path | None = None
+    settings: dict[str, Any] = field(default_factory=dict)  # their flags, by extra
+    # For a program that brings its own: these are used as they are.
+    ui: "UI | None" = None
+    client: "Model | None" = None
     # Set by the launcher: the modules whose RULES the mock follows.
     scripts: list[str] = field(default_factory=list)
 

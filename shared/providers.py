@@ -16,6 +16,7 @@ class Provider:
     takes_stream_options: bool = True
     call_id: str = r"[\w-]{1,40}"  # a call's id is replaced unless it fits this
     user_may_follow_tool: bool = True
+    module: str = ""  # For a model in this process: who has its `transport(options)`.
 
 
 ANY_ID = r".+"  # Some open models read meaning into their own ids.
@@ -62,6 +63,7 @@ PROVIDERS = {
     "mock": Provider(
         "http://mock",
         model="mock",
+        module="shared.mock.engine",
         echoes=("reasoning_content",),
         needs_reasoning=True,
     ),

@@ -9,8 +9,8 @@ import pytest
 import respx
 
 from harness import Bench
-from shared import stages
-from shared.flags import SETTINGS
+from shared.cli import stages
+from shared.cli.flags import SETTINGS
 from shared.providers import KEY_VARIABLES
 
 

@@ -16,7 +16,7 @@ from unittest.mock import patch
 import httpx
 import pytest
 
-from shared import stages
+from shared.cli import stages
 from shared.errors import Failure
 from shared.mock import strict, wire
 from shared.mock.engine import Mock, error
@@ -124,6 +124,8 @@ class Bench:
         self.replies = list(replies)
         module = stages.load(self.folder)
         options = {"provider": "deepseek", "base_url": self.URL, **options}
+        own = [name for name in options.get("extras", []) if name in options]
+        options["settings"] = {name: options.pop(name) for name in own}
         screen, agent = io.StringIO(), None
         try:
             with (
@@ -138,7 +140,9 @@ class Bench:
                     adapt(agent)
                 if chosen.extras:
                     extras = stages.load(self.folder, "extras")
-                    cleanup.enter_context(extras.installed(agent, chosen))
+                    agent = (
+                        cleanup.enter_context(extras.installed(agent, chosen)) or agent
+                    )
                 module.main(agent)
                 expect_messages(agent.messages, "self.messages")
         except (TypeError, AttributeError, KeyError) as slip:

@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from pathlib import Path
 
-from shared import stages
-from shared.course.pieces import Piece, pieces
+from shared.cli import stages
+from shared.course.definitions import Piece, pieces
 from shared.diffs import lines_of
 from shared.errors import UsageError
 

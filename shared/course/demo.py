@@ -6,20 +6,22 @@ from pathlib import Path
 
 from rich.rule import Rule
 
-from shared import stages
-from shared.course.drive import play
+from shared.cli import extras, stages
+from shared.cli.flags import Parser
+from shared.course.player import play
 from shared.errors import Failure
-from shared.flags import Parser
 from shared.mock.chat import Run
 from shared.ui.base import Event
-from shared.ui.rows import PROMPT
+from shared.ui.drawing import PROMPT
 from shared.ui.terminal import Screen, wait_for_enter
+
+V5 = stages.STAGES[-1]
 
 
 def main(argv: Sequence[str]) -> int:
     about = "Play the lessons' conversations on a temporary copy of the sample project."
     parser = Parser("pinocchio demo", about)
-    which = f"v1 to v5 (default: all five), or {', '.join(sorted(stages.EXTRAS))}"
+    which = f"v1 to v5 (default: all five), or {', '.join(extras.names(V5))}"
     parser.add_argument("stage", nargs="?", help=which)
     parser.add_argument("--step", action="store_true", help="wait for Enter each turn")
     args = parser.parse_args(argv)
@@ -37,11 +39,10 @@ def main(argv: Sequence[str]) -> int:
 
 
 def demos(name: str | None) -> list[tuple[str, Iterable[Event]]]:
-    if name and name.lower() in stages.EXTRAS:
-        v5, name = stages.STAGES[-1], name.lower()
-        stages.load(v5, f"extras.{name}")  # If a package is missing, this says so.
-        script = stages.load(v5, f"extras.scripts.{name}")
-        return [(name, play(v5, script.DEMO, getattr(script, "FILES", None)))]
+    if name and (name := name.lower()) in extras.names(V5):
+        stages.load(V5, f"extras.{name}.{name}")  # This says if a package is missing.
+        script = stages.load(V5, f"extras.{name}.script")
+        return [(name, play(V5, script.DEMO, getattr(script, "FILES", None)))]
     folders = [stages.find(name)] if name else stages.STAGES
     return [(folder.name, play(folder, script_of(folder))) for folder in folders]
 

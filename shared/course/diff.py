@@ -11,13 +11,13 @@ from rich.console import Console
 from rich.syntax import Syntax
 from rich.text import Text
 
-from shared import stages
+from shared.cli import stages
+from shared.cli.flags import Parser
 from shared.course import changes as model
 from shared.course.changes import Change, Hunk, Line
-from shared.course.labs import work_folder
+from shared.course.lab.catalogue import work_folder
 from shared.diffs import unified
 from shared.errors import UsageError
-from shared.flags import Parser
 from shared.text import count, visible
 from shared.ui.terminal import Screen, wait_for_enter
 

@@ -10,16 +10,17 @@ import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from shared import process, stages
+from shared import process
+from shared.cli import stages
+from shared.cli.flags import SETTINGS, Parser, add_model_flags, with_environment
 from shared.errors import Failure
-from shared.flags import SETTINGS, Parser, add_model_flags, with_environment
 from shared.llm import connect, user
 from shared.mock.engine import Mock
 from shared.mock.server import serving
 from shared.options import Options
 from shared.providers import KEY_VARIABLES
 from shared.text import one_line
-from shared.ui.base import UI, Event
+from shared.ui.base import UI
 
 MINIMUM = (3, 11)
 READ_FILE = {
@@ -27,11 +28,6 @@ READ_FILE = {
     "description": "Read a file.",
     "parameters": {"type": "object", "properties": {"path": {"type": "string"}}},
 }
-
-
-class Silent(UI):
-    def show(self, event: Event) -> None:
-        pass
 
 
 def main(argv: Sequence[str]) -> int:
@@ -122,7 +118,7 @@ def mock() -> str:
             options = Options(base_url=server.url, model="mock")
             client = connect(options)
             client.key = ""
-            reply = client.complete([user("My name is Ada.")], Silent(options))
+            reply = client.complete([user("My name is Ada.")], UI(options))
     except OSError as error:
         cure = "Let Python use 127.0.0.1 in your firewall."
         raise Failure(f"No port can be opened: {error.strerror}. {cure}") from None
@@ -157,7 +153,7 @@ def names_in(file: Path) -> list[str]:
 def model(options: Options) -> str:
     client = connect(options)
     tools = [{"type": "function", "function": READ_FILE}]
-    reply = client.complete([user("Read greet.py.")], Silent(options), tools)
+    reply = client.complete([user("Read greet.py.")], UI(options), tools)
     if "read_file" not in [c["function"]["name"] for c in reply.get("tool_calls", [])]:
         raise Failure(
             f"{client.name} answers, so v1 will work, but it did not call the tool. "

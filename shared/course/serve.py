@@ -9,14 +9,14 @@ from collections.abc import Sequence
 import httpx
 from rich.text import Text
 
-from shared import stages
+from shared.cli import stages
+from shared.cli.flags import Parser
 from shared.errors import UsageError
-from shared.flags import Parser
 from shared.mock import strict
 from shared.mock.engine import Mock
 from shared.mock.server import DEFAULT_PORT, Server
 from shared.text import count, one_line
-from shared.ui.rows import Row, message_row
+from shared.ui.drawing import Row, message_row
 from shared.ui.terminal import Screen
 
 LAST = 6  # messages of a request that the log shows

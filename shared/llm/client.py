@@ -1,7 +1,6 @@
 """One request to a model: sent, streamed, and tried again where that can help."""
 
 import json
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -10,7 +9,7 @@ import httpx
 from shared.errors import ModelError
 from shared.llm.messages import Message
 from shared.llm.outgoing import outgoing
-from shared.llm.refusals import Transient, refusal
+from shared.llm.server_errors import Transient, refusal
 from shared.llm.stream import Json, read_reply
 from shared.providers import GENERIC_KEY, Provider
 from shared.text import one_line
@@ -32,6 +31,8 @@ class Model:
     http: httpx.Client
     key: str = field(default="", repr=False)
     extra_body: Json = field(default_factory=dict)
+    # The server's last count of tokens, over our guess of one for every four bytes.
+    density: float = 1
 
     def complete(
         self,
@@ -56,7 +57,7 @@ class Model:
                 if wait > MAX_WAIT:
                     raise ModelError(f"{error} Try again in {wait:.0f} s.") from error
                 ui.emit("retry", text=str(error), seconds=wait)
-                time.sleep(wait)
+                ui.pause(wait)
         ui.emit("reply", message=reply, usage=usage, quiet=quiet)
         if not reply["content"].strip() and not reply.get("tool_calls"):
             raise ModelError(EMPTY)
@@ -89,7 +90,10 @@ class Model:
         try:
             with request as response:
                 if response.is_success:
-                    return read_reply(response.iter_bytes(), on_piece)
+                    reply, usage = read_reply(response.iter_bytes(), on_piece)
+                    if isinstance(counted := usage.get("prompt_tokens"), int):
+                        self.density = min(max(4 * counted / len(content), 1), 4)
+                    return reply, usage
                 text = next(response.iter_bytes(65_536), b"").decode(errors="replace")
                 raise refusal(response.status_code, text, response.headers)
         except httpx.HTTPError as error:

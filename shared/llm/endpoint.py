@@ -1,5 +1,6 @@
 """From options to a model: which address, which key, which dialect."""
 
+import importlib
 import ipaddress
 import os
 
@@ -15,6 +16,8 @@ TIMEOUT = httpx.Timeout(MAX_SILENCE, connect=5)
 
 
 def connect(options: Options) -> Model:
+    if options.client:
+        return options.client
     name = options.provider or ("" if options.base_url else "mock")
     if name and name not in PROVIDERS:
         raise UsageError(f"Unknown provider '{name}'. Use {', '.join(PROVIDERS)}.")
@@ -29,9 +32,7 @@ def connect(options: Options) -> Model:
         return Model(model, url, provider, http(url), key(provider), options.extra_body)
     if model != provider.model:
         raise UsageError(f"Who serves '{model}'? Add --provider or --base-url.")
-    from shared.mock.engine import Mock
-
-    transport = httpx.MockTransport(Mock.for_options(options).handle)
+    transport = importlib.import_module(provider.module).transport(options)
     client = httpx.Client(transport=transport)
     return Model(model, url, provider, client, extra_body=options.extra_body)
 

@@ -40,6 +40,12 @@ def tool_result(call_id: str, text: str) -> Message:
     return {"role": "tool", "tool_call_id": call_id, "content": text}
 
 
+def stopped(why: str, seen: str = "") -> Message:
+    """Ends a turn that had no answer, so that its request does not still stand."""
+    note = f"[{why}, so I stopped here. I will not go on unless I am asked to.]"
+    return {"role": "assistant", "content": f"{seen}\n\n{note}".lstrip()}
+
+
 FIELDS = {
     "content": str,
     "tool_calls": list,

@@ -9,7 +9,7 @@ from typing import Any
 from shared.errors import ModelError
 from shared.llm.messages import Message, ToolCall
 from shared.llm.outgoing import is_object
-from shared.llm.refusals import Transient, cause_in, refusal
+from shared.llm.server_errors import Transient, cause_in, refusal
 from shared.llm.sse import events
 from shared.text import clean
 

@@ -96,6 +96,10 @@ class Mock:
         return True
 
 
+def transport(options: Options) -> httpx.MockTransport:
+    return httpx.MockTransport(Mock.for_options(options).handle)
+
+
 def message_for(answer: Answer, request: bytes) -> Json:
     if isinstance(answer, str):
         return {"role": "assistant", "content": answer}

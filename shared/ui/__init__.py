@@ -8,6 +8,8 @@ __all__ = ["UI", "open_ui"]
 
 
 def open_ui(options: Options) -> UI:
+    if options.ui:
+        return options.ui
     if options.json:
         return JsonUI(options)
     if options.prompt is not None:

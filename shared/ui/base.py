@@ -2,58 +2,165 @@
 
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-from shared.errors import Failure, UsageError
+from shared.errors import Cancelled, Failure, ModelError
 from shared.options import Options
+from shared.ui.keyboard import forget_typing, read_piped
+
+if TYPE_CHECKING:
+    from shared.llm import Message
+    from shared.ui.progress import Progress
 
 Event = dict[str, Any]
-MAX_INPUT = 10_000_000  # bytes in one piped message
+# A slash and a word, and one more word at most. Anything longer is a sentence.
+COMMAND = re.compile(r"\s*(/[A-Za-z][\w-]*)(?:[ \t]+(\S+))?\s*")
+STARTS_WORK = ("request", "call", "question")
+
+
+@dataclass
+class Outcome:
+    """How the latest turn went. Token counts are the server's."""
+
+    answer: str = ""
+    error: str = ""
+    requests: int = 0  # that were answered, summaries among them
+    tokens_in: int = 0
+    tokens_out: int = 0
+
+    def count(self, reply: Event) -> None:
+        sent, made = map(reply["usage"].get, ("prompt_tokens", "completion_tokens"))
+        self.requests += 1
+        self.tokens_in += sent if isinstance(sent, int) else 0
+        self.tokens_out += made if isinstance(made, int) else 0
+        if not reply["quiet"]:
+            self.answer = reply["message"]["content"]
 
 
 class UI:
+    """This one shows nothing, and reads stdin. A subclass overrides what it needs."""
+
     def __init__(self, options: Options) -> None:
         self.prompt = options.prompt
         self.wire = options.wire
         self.status = 0  # for the shell, when the program ends
         self.commands: dict[str, Callable[[str], object]] = {}
+        self.listeners: list[Callable[[Event], None]] = []
+        self.outcome = Outcome()
         self.last_sent: list[Any] = []
-        self.answer = ""
-        self.tokens = [0, 0]
+        self.turns: list[Progress] = []  # under way: a subagent's is above its parent's
+        self.cancelled = False
+        self.unread = False  # Whoever was reading our output has gone.
 
     def show(self, event: Event) -> None:
-        raise NotImplementedError
+        pass
 
     def emit(self, kind: str, /, **fields: Any) -> None:
+        event = {"type": kind, **fields}
+        if kind in (*STARTS_WORK, "text", "reasoning"):
+            self.check()
         if kind == "reply":
-            for index, name in enumerate(("prompt_tokens", "completion_tokens")):
-                if isinstance(fields["usage"].get(name), int):
-                    self.tokens[index] += fields["usage"][name]
-            if not fields["quiet"]:
-                self.answer = fields["message"]["content"]
-        self.show({"type": kind, **fields})
+            self.outcome.count(event)
+        self.deliver(event)
+        if self.unread and kind in STARTS_WORK:  # What is under way may finish.
+            raise Cancelled
+        if self.turns:
+            self.turns[-1].follow(event)
+        for listener in self.listeners:
+            listener(event)
         if kind == "reply" and self.wire:
-            self.show({"type": "wire_reply", "message": fields["message"]})
+            self.deliver({"type": "wire_reply", "message": fields["message"]})
+
+    def deliver(self, event: Event) -> None:
+        try:
+            if not self.unread:
+                self.show(event)
+        except OSError:
+            self.unread, self.status = True, 1
+
+    # Stopping
+
+    def cancel(self) -> None:
+        """End the turn as Ctrl-C would. Any thread may call this."""
+        self.cancelled = True
+
+    def check(self) -> None:
+        """Called at each piece of a stream, each wait and each call."""
+        if self.cancelled:
+            raise Cancelled
+
+    def pause(self, seconds: float) -> None:
+        end = time.monotonic() + seconds
+        while (left := end - time.monotonic()) > 0:
+            self.check()
+            time.sleep(min(left, 0.1))
+
+    @contextmanager
+    def if_stopped(self, remember: Callable[["Message"], None]) -> Iterator[None]:
+        """If Ctrl-C or a model's error ends this block, `remember` how far it got."""
+        from shared.ui.progress import Progress  # It needs llm, which imports us.
+
+        self.turns.append(Progress())
+        try:
+            yield
+        except (KeyboardInterrupt, SystemExit, ModelError) as stop:
+            for message in self.turns[-1].ending(stop):
+                remember(message)
+            raise
+        finally:
+            self.turns.pop()
+            if not self.turns:
+                self.cancelled = False
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """An expected failure, or Ctrl-C, ends this block and not the program."""
+        outcome = self.outcome = Outcome()
+        status, self.cancelled = 0, False
+        try:
+            yield
+        except Failure as error:
+            status, outcome.error = error.status, str(error)
+        except KeyboardInterrupt:
+            status, outcome.error = 130, "Interrupted."
+        finally:
+            self.settle()
+        if status:
+            outcome.answer = ""
+            self.emit("error", text=outcome.error)
+        tokens = {"tokens_in": outcome.tokens_in, "tokens_out": outcome.tokens_out}
+        self.emit("done", ok=not status, answer=outcome.answer, **tokens)
+        if self.prompt is not None and not self.unread:
+            self.status = status
+
+    def settle(self) -> None:
+        """Stop anything that is moving on the screen."""
 
     # Input
 
     def lines(self) -> Iterator[str]:
         """What the user says. Slash commands are run here, and not passed on."""
         for line in self.inputs():
-            word, _, rest = line.strip().partition(" ")
-            name = word.lower()
+            found = COMMAND.fullmatch(line)
+            name, argument = (found[1].lower(), found[2] or "") if found else ("", "")
             if name in ("/exit", "/quit"):
-                return
-            if name == "/help":
+                if not argument:
+                    return
+                yield line  # such as "/exit crashes"
+            elif name == "/help":
                 self.emit("help", commands=["/help", "/exit", *self.commands])
             elif name in self.commands:
                 with self.turn():
-                    self.commands[name](rest.strip())
-            elif re.fullmatch(r"/\w+( +\d+)?", line.strip()) and self.prompt is None:
-                self.notice(f"There is no {word} here. /help lists the commands.")
-            elif word:
+                    self.commands[name](argument)
+            elif name:
+                self.notice(f"There is no command {name}. /help lists the commands.")
+                if self.prompt is not None:  # There will be no second chance.
+                    yield line
+            elif line.strip():
                 yield line
 
     def inputs(self) -> Iterator[str]:
@@ -61,54 +168,42 @@ class UI:
             piped = "" if sys.stdin is None or sys.stdin.isatty() else read_piped(True)
             yield f"{self.prompt}\n\n{piped}" if piped.strip() else self.prompt
             return
-        while (line := self.read_message()) is not None:
+        while not self.unread and (line := self.read_message()) is not None:
             yield line
 
     def read_message(self) -> str | None:
         self.emit("ready")
-        return self.read_line()
+        return None if self.unread else self.read_line()
 
     def read_line(self) -> str | None:
         """None at the end of input."""
         line = read_piped(False) if sys.stdin else ""
         return line.rstrip("\r\n") if line else None
 
-    def confirm(self, title: str, preview: str) -> str:
-        """Ask for approval. The answer is as typed, and empty if nobody is there."""
-        if self.prompt is not None:
+    @property
+    def can_ask(self) -> bool:
+        return self.prompt is None
+
+    def confirm(self, title: str, preview: object, always: str = "") -> str:
+        """Ask for approval. The answer is as typed, and empty if nobody is there.
+
+        `always` says what the answer "always" would cover.
+        """
+        if not self.can_ask:
             self.notice(f"Refused {title}: -p cannot ask. Use --allow or --yes.")
             return ""
-        self.emit("question", title=title, preview=preview)
-        return self.read_answer() or ""
+        for progress in self.turns[-1:]:
+            progress.asking = True
+        self.emit("question", title=title, preview=str(preview), always=always)
+        answer = self.read_answer() or ""
+        self.check()
+        for progress in self.turns[-1:]:
+            progress.asking = False
+        return answer
 
     def read_answer(self) -> str | None:
         forget_typing()
         return self.read_line()
-
-    @contextmanager
-    def turn(self) -> Iterator[None]:
-        """An expected failure, or Ctrl-C, ends this block and not the program."""
-        self.answer, self.tokens, status = "", [0, 0], 0
-        try:
-            yield
-        except Failure as error:
-            status = error.status
-            self.emit("error", text=str(error))
-        except KeyboardInterrupt:
-            status = 130
-            self.emit("error", text="Interrupted.")
-        finally:
-            self.settle()
-        answer = "" if status else self.answer
-        sent, received = self.tokens
-        self.emit(
-            "done", ok=not status, answer=answer, tokens_in=sent, tokens_out=received
-        )
-        if self.prompt is not None:
-            self.status = status
-
-    def settle(self) -> None:
-        """Stop anything that is moving on the screen."""
 
     # Output
 
@@ -153,28 +248,3 @@ class UI:
                 last = []
         total = sum("role" in entry for entry in history)
         self.emit("session", path=str(path), count=total, last=last[-4:])
-
-
-def read_piped(everything: bool) -> str:
-    read = sys.stdin.buffer.read if everything else sys.stdin.buffer.readline
-    data = read(MAX_INPUT + 1)
-    if len(data) > MAX_INPUT:
-        raise UsageError("The input is over 10 MB. Put it in a file for the agent.")
-    if b"\0" in data:
-        raise UsageError("The input is binary, or UTF-16. Pipe in UTF-8 text.")
-    return data.decode("utf-8-sig", "replace")
-
-
-def forget_typing() -> None:
-    """What was typed before a question appeared is no answer to it."""
-    if sys.stdin is None or not sys.stdin.isatty():
-        return
-    if sys.platform == "win32":
-        import msvcrt
-
-        while msvcrt.kbhit():
-            msvcrt.getwch()
-    else:
-        import termios
-
-        termios.tcflush(sys.stdin, termios.TCIFLUSH)

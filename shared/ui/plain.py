@@ -5,7 +5,7 @@ import sys
 
 from shared.text import visible
 from shared.ui.base import UI, Event
-from shared.ui.rows import plain, rows_for
+from shared.ui.drawing import ANSWERS, plain, rows_for
 
 
 class JsonUI(UI):
@@ -16,14 +16,11 @@ class JsonUI(UI):
 class PrintUI(UI):
     """The final answer goes to stdout, and all else to stderr."""
 
-    # What a slash command shows.
-    ANSWERS = ("help", "messages", "tools", "context", "tree")
-
     def show(self, event: Event) -> None:
         if event["type"] == "done":
             if event["answer"]:
                 print(visible(event["answer"]), flush=True)
         elif event["type"] != "start":
-            stream = sys.stdout if event["type"] in self.ANSWERS else sys.stderr
+            stream = sys.stdout if event["type"] in ANSWERS else sys.stderr
             for row in rows_for(event, 80):
                 print(plain(row), file=stream)

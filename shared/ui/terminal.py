@@ -11,9 +11,10 @@ from rich.status import Status
 from rich.text import Text
 
 from shared.options import Options
-from shared.ui.base import UI, Event, forget_typing
-from shared.ui.flow import Flow
-from shared.ui.rows import CHOICES, PROMPT, rows_for
+from shared.ui.base import UI, Event
+from shared.ui.drawing import CHOICES, PROMPT, rows_for
+from shared.ui.keyboard import forget_typing
+from shared.ui.streaming import Flow
 
 if TYPE_CHECKING:
     from prompt_toolkit import PromptSession

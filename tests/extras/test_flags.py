@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from shared import cli, flags, stages
+from shared.cli import dispatch, flags, stages
 from shared.errors import UsageError
 from shared.options import Options
 
@@ -15,7 +15,7 @@ def chosen(*argv):
 def test_extras_are_chosen_by_name_or_by_their_own_flag():
     assert chosen() == []
     assert chosen("--with", "Tree, project,", "--with", "tree") == ["tree", "project"]
-    assert chosen("--verify", "make", "--hook", "x") == ["verify", "hooks"]
+    assert chosen("--verify", "make", "--hook", "x") == ["hooks", "verify"]
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def test_extras_are_chosen_by_name_or_by_their_own_flag():
     ],
 )
 def test_wrong_usage_gets_its_cure(argv, cure, capsys):
-    assert cli.main(argv) == 2 and cure in capsys.readouterr().err
+    assert dispatch.main(argv) == 2 and cure in capsys.readouterr().err
 
 
 def test_a_program_cannot_give_its_rules_as_one_string():
@@ -42,7 +42,8 @@ def test_a_program_cannot_give_its_rules_as_one_string():
 def test_when_they_are_off_nothing_of_them_is_imported_or_read(tmp_path):
     (tmp_path / "AGENTS.md").write_text("Use tabs.")
     code = (
-        "import sys; from shared import cli; cli.main(['v5', '--wire', '-p', 'hi']); "
+        "import sys; from shared.cli import dispatch\n"
+        "dispatch.main(['v5', '--wire', '-p', 'hi']); "
         "print([name for name in sys.modules if 'extras' in name or 'mcp' in name])"
     )
     argv = [sys.executable, "-c", code]

@@ -50,5 +50,5 @@ def test_a_crash_or_a_garbled_answer_blocks_the_call(bench, hook):
 
 
 def test_a_hook_that_hangs_blocks_the_call(bench, monkeypatch):
-    monkeypatch.setattr("v5_sessions.extras.hooks.TIMEOUT", 0.05)
+    monkeypatch.setattr("v5_sessions.extras.hooks.hooks.TIMEOUT", 0.05)
     assert not writes(bench, f"{YES}; sleep 30") and "took over" in bench.notices

@@ -1,7 +1,7 @@
 import pytest
 
 from harness import call, posix, say
-from shared.skills import field
+from v5_sessions.extras.project.skills import field
 
 ON = {"extras": ["project"]}
 SKILL = "---\nname: tidy\ndescription: >\n  Sweeps the\n  shavings.\n---\nTHE BODY\n"

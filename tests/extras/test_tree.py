@@ -1,7 +1,7 @@
 import pytest
 
 from harness import say
-from shared.ui.rows import plain, rows_for
+from shared.ui.drawing import plain, rows_for
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ def test_a_misspelt_check_is_not_the_models_problem(bench):
 
 
 def test_a_check_that_hangs_has_failed(bench, monkeypatch):
-    monkeypatch.setattr("v5_sessions.extras.verify.TIMEOUT", 0.02)
+    monkeypatch.setattr("v5_sessions.extras.verify.verify.TIMEOUT", 0.02)
     bench.talk("go", extras=["verify"], verify="sleep 30")
     assert "timed out" in bench.sent and bench.shown("error")
 

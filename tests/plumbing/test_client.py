@@ -3,7 +3,6 @@
 import email.utils
 import json
 import socket
-import time
 
 import httpx
 import pytest
@@ -12,18 +11,18 @@ from harness import call, calls, say, stream
 from shared.errors import ModelError, TooLong
 from shared.llm import connect, system, tool_result, user
 from shared.llm.outgoing import outgoing
-from shared.llm.refusals import refusal
+from shared.llm.server_errors import refusal
 from shared.mock.engine import Mock, error
 from shared.mock.server import serving
 from shared.options import Options
 from shared.providers import PROVIDERS
-from shared.ui import open_ui
+from shared.ui import UI, open_ui
 
 
 @pytest.fixture
 def waits(monkeypatch):
     slept = []
-    monkeypatch.setattr(time, "sleep", slept.append)
+    monkeypatch.setattr(UI, "pause", lambda _, seconds: slept.append(seconds))
     return slept
 
 

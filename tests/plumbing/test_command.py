@@ -9,8 +9,8 @@ import sys
 
 import pytest
 
-from shared import cli, flags, stages
-from shared.course.drive import child_environment, play
+from shared.cli import dispatch, flags, stages
+from shared.course.player import child_environment, play
 from shared.errors import Failure
 
 URL = "http://127.0.0.1:9/v1"
@@ -22,7 +22,7 @@ def run(tmp_path, monkeypatch, capsys):
 
     def run(*argv, typed=b""):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(typed)))
-        return cli.main(argv), *capsys.readouterr()
+        return dispatch.main(argv), *capsys.readouterr()
 
     return run
 
@@ -126,7 +126,7 @@ def test_a_renamed_copy_runs_as_a_file_on_a_narrow_console(tmp_path):
 def test_help_is_light_and_ignores_a_projects_own_shared(tmp_path):
     (tmp_path / "shared").mkdir()
     (tmp_path / "shared/__init__.py").write_text("raise SystemExit('not ours')")
-    entry = str(stages.ROOT / "shared/entry/__init__.py")
+    entry = str(stages.ROOT / "shared/cli/entry/__init__.py")
     code = (
         "import sys, runpy, contextlib\n"
         f"main = runpy.run_path({entry!r})['main']\n"

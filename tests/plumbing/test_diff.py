@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from shared import cli, stages
+from shared.cli import dispatch, stages
 from shared.course.changes import sources
 
 
@@ -15,7 +15,7 @@ def diff(capsys, monkeypatch):
     def run(*argv, typed="", width=80):
         monkeypatch.setenv("COLUMNS", str(width))
         monkeypatch.setattr("sys.stdin", io.StringIO(typed))
-        assert cli.main(["diff", *map(str, argv)]) == 0
+        assert dispatch.main(["diff", *map(str, argv)]) == 0
         return capsys.readouterr().out
 
     return run

@@ -5,7 +5,7 @@ import io
 import pytest
 
 from harness import Bench, call, say
-from shared import cli
+from shared.cli import dispatch
 from shared.mock.engine import error
 
 KEY = "sk-0123456789"
@@ -17,7 +17,7 @@ def doctor(tmp_path, monkeypatch, capsys):
 
     def run(*argv):
         """The lines that call for a fix."""
-        status = cli.main(["doctor", *argv])
+        status = dispatch.main(["doctor", *argv])
         out = "".join(capsys.readouterr())
         assert KEY not in out and status == ("\nFIX" in "\n" + out)
         return "\n".join(line for line in out.splitlines() if line.startswith("FIX"))
@@ -43,7 +43,7 @@ def test_a_checkout_that_is_not_what_runs(doctor, tmp_path):
 def test_a_console_that_is_not_utf_8(doctor, monkeypatch):
     console = io.TextIOWrapper(io.BytesIO(), "cp1252")
     monkeypatch.setattr("sys.stdout", console)
-    assert cli.main(["doctor"]) == 1
+    assert dispatch.main(["doctor"]) == 1
     assert b"Set PYTHONIOENCODING" in console.buffer.getvalue()
 
 

@@ -4,8 +4,8 @@ import io
 
 import pytest
 
-from shared import cli
-from shared.course.labs import all_labs
+from shared.cli import dispatch
+from shared.course.lab.catalogue import all_labs
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def lab(tmp_path, monkeypatch, capsys):
 
     def run(action, *more, typed=""):
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed.encode())))
-        status = cli.main(["lab", action, "build-v1", *more])
+        status = dispatch.main(["lab", action, "build-v1", *more])
         return status, "".join(capsys.readouterr())
 
     return run
@@ -60,9 +60,9 @@ def test_a_lab_that_was_not_started_says_how(lab):
 
 
 def test_inside_a_labs_folder_its_name_can_be_left_out(attempt, monkeypatch):
-    assert cli.main(["lab", "hint"]) == 2
+    assert dispatch.main(["lab", "hint"]) == 2
     monkeypatch.chdir(attempt.parent)
-    assert cli.main(["lab", "hint"]) == 0 and (attempt.parent / ".hints").exists()
+    assert dispatch.main(["lab", "hint"]) == 0 and (attempt.parent / ".hints").exists()
 
 
 def test_every_starter_still_fits_its_stage():

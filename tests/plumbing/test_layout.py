@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import pytest
 
-from shared import stages
-from shared.course import carry
+from shared.cli import stages
+from shared.course.authoring import carry
 from shared.diffs import unified
 
 STEPS = list(pairwise(stages.STAGES))
@@ -18,8 +18,8 @@ def test_carried_files_are_byte_identical():
     for number, (before, after) in enumerate(STEPS, 1):
         for name in carry.carried(number):
             assert (before / name).read_bytes() == (after / name).read_bytes(), (
-                f"{after.name}/{name} differs. Run python -m shared.course.carry on "
-                "the copy that you changed."
+                f"{after.name}/{name} differs. Run python -m "
+                "shared.course.authoring.carry on the copy that you changed."
             )
 
 

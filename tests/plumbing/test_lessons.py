@@ -7,13 +7,14 @@ import sys
 
 import pytest
 
-from shared import cli, stages
-from shared.course import changes, refresh
-from shared.course.labs import all_labs
-from shared.course.picture import PICTURE, picture
+from shared.cli import dispatch, stages
+from shared.course import changes
+from shared.course.authoring import regenerate
+from shared.course.authoring.screenshot import PICTURE, picture
+from shared.course.lab.catalogue import all_labs
 
-PAGES = {page.relative_to(stages.ROOT).as_posix(): page for page in refresh.pages()}
-CURE = "Run python -m shared.course.refresh, and read what it changes."
+PAGES = {page.relative_to(stages.ROOT).as_posix(): page for page in regenerate.pages()}
+CURE = "Run python -m shared.course.authoring.regenerate, and read what it changes."
 same_shell = pytest.mark.skipif(
     sys.platform == "win32", reason="the transcripts were made with bash"
 )
@@ -27,7 +28,7 @@ def prose(page):
 @pytest.mark.parametrize("name", [name for name in PAGES if "extras/" not in name])
 def test_no_generated_block_is_stale(name):
     """The extras' pages take longer, and are checked in tests/slow."""
-    assert PAGES[name].read_text("utf-8") == refresh.refreshed(PAGES[name]), CURE
+    assert PAGES[name].read_text("utf-8") == regenerate.refreshed(PAGES[name]), CURE
 
 
 @same_shell
@@ -41,15 +42,15 @@ def test_the_picture_is_of_a_run_of_this_code():
 def test_a_changed_line_makes_a_page_stale(tmp_path):
     page = tmp_path / "page.md"
     page.write_text("<!-- code: v1_loop/agent.py Agent.turn -->\n```python\nx\n```\n")
-    assert "def turn" in refresh.refreshed(page)
+    assert "def turn" in regenerate.refreshed(page)
     page.write_text("<!-- run: pinocchio v1 --no-such-flag -->\n")
     with pytest.raises(Exception, match="status 2"):
-        refresh.refreshed(page)
+        regenerate.refreshed(page)
 
 
 def test_no_code_or_transcript_is_typed_by_hand():
     for name, page in PAGES.items():
-        rest = refresh.BLOCK.sub("", page.read_text("utf-8"))
+        rest = regenerate.BLOCK.sub("", page.read_text("utf-8"))
         assert not re.search(r"```(python|diff|console)", rest), name
 
 
@@ -83,4 +84,4 @@ def test_the_commands_in_a_lessons_prose_run(tmp_path, monkeypatch):
     for stage in stages.STAGES:
         commands |= set(re.findall(r"`pinocchio ([^`]+)`", prose(stage / "README.md")))
     for command in commands - {"serve"}:  # which would never end
-        assert cli.main(shlex.split(command)) == 0, command
+        assert dispatch.main(shlex.split(command)) == 0, command

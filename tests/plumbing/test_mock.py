@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from harness import call, say
-from shared.flags import FAULTS
+from shared.cli.flags import FAULTS
 from shared.llm import system, tool_result, user
 from shared.mock.engine import Mock
 
@@ -85,6 +85,7 @@ def test_plain_requests_become_calls(bench, typed, name, arguments):
 def test_each_fault_happens_once_and_the_agent_recovers(bench, monkeypatch, fault):
     waits = []
     monkeypatch.setattr(time, "sleep", waits.append)
+    monkeypatch.setattr("shared.ui.UI.pause", lambda *_: None)
     lines = ["Read notes.txt."] * 4
     bench.talk(*lines, provider="mock", base_url="", fault=fault)
     trouble = (

@@ -6,7 +6,7 @@ import pytest
 
 from shared.errors import ModelError, TooLong
 from shared.llm import sse
-from shared.llm.refusals import Transient
+from shared.llm.server_errors import Transient
 from shared.llm.stream import read_reply
 
 DONE = "data: [DONE]\n\n"

@@ -6,10 +6,10 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from shared import cli, stages
+from shared.cli import dispatch, stages
 from shared.course.book import pages, replay
 from shared.course.demo import script_of
-from shared.course.drive import play
+from shared.course.player import play
 from shared.mock.chat import Say
 
 HOSTILE = "<img src=x onerror=alert(1)></pre><script>alert(1)</script>"
@@ -18,7 +18,7 @@ HOSTILE = "<img src=x onerror=alert(1)></pre><script>alert(1)</script>"
 @pytest.fixture(scope="module")
 def book(tmp_path_factory):
     path = tmp_path_factory.mktemp("book") / "a book.html"
-    assert cli.main(["book", str(path)]) == 0
+    assert dispatch.main(["book", str(path)]) == 0
     return path
 
 
@@ -162,7 +162,7 @@ def test_text_stays_text(browser):
 
 def test_only_a_book_is_overwritten(book, tmp_path, capsys):
     (tmp_path / "mine.html").write_text("mine")
-    assert cli.main(["book", str(tmp_path / "mine.html")]) == 2
+    assert dispatch.main(["book", str(tmp_path / "mine.html")]) == 2
     assert (tmp_path / "mine.html").read_text() == "mine"
-    assert cli.main(["book", str(tmp_path)]) == 2
-    assert cli.main(["book", str(book)]) == 0
+    assert dispatch.main(["book", str(tmp_path)]) == 2
+    assert dispatch.main(["book", str(book)]) == 0

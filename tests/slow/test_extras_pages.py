@@ -2,14 +2,14 @@
 
 import pytest
 
-from shared import stages
-from shared.course import refresh
+from shared.cli import extras, stages
+from shared.course.authoring import regenerate
 
 
-@pytest.mark.parametrize("name", stages.EXTRAS)
+@pytest.mark.parametrize("name", extras.names(stages.STAGES[-1]))
 def test_an_extra_is_short_and_its_page_is_fresh(name):
-    page = stages.STAGES[-1] / "extras" / f"{name}.md"
+    page = stages.STAGES[-1] / "extras" / name / "README.md"
     text = page.read_text("utf-8")
     assert f"$ pinocchio demo {name}\n" in text
-    assert text == refresh.refreshed(page), "Run python -m shared.course.refresh."
-    assert page.with_suffix(".py").read_text("utf-8").count("\n") <= 130
+    assert text == regenerate.refreshed(page), "Regenerate this page."
+    assert page.with_name(f"{name}.py").read_text("utf-8").count("\n") <= 130

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 from rich.console import Console
 
-from shared import cli
+from shared.cli import dispatch
 from shared.course import demo
-from shared.course.drive import play
-from shared.course.judge import judge
-from shared.course.labs import all_labs, write_files
+from shared.course.lab.catalogue import all_labs, write_files
+from shared.course.lab.checker import judge
+from shared.course.player import play
 from shared.errors import Failure
 from shared.ui.terminal import Screen
 
@@ -133,7 +133,7 @@ def test_a_solution_unlike_ours_passes_even_as_windows_saves_it(tmp_path):
 
 def test_watch_checks_again_at_each_save_until_solved(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    cli.main(["lab", "start", "build-v1"])
+    dispatch.main(["lab", "start", "build-v1"])
     folder = tmp_path / "work/build-v1"
 
     class Clock:
@@ -141,8 +141,8 @@ def test_watch_checks_again_at_each_save_until_solved(tmp_path, monkeypatch, cap
             write_files(folder, LABS["build-v1"].solution())
 
     monkeypatch.setattr("shared.course.lab.time", Clock)
-    assert cli.main(["lab", "check", "build-v1"]) == 1
-    assert cli.main(["lab", "check", "build-v1", "--watch"]) == 0
-    cli.main(["lab"])
+    assert dispatch.main(["lab", "check", "build-v1"]) == 1
+    assert dispatch.main(["lab", "check", "build-v1", "--watch"]) == 0
+    dispatch.main(["lab"])
     out = capsys.readouterr().out
     assert out.count("is still to be written") == 2 and "1 of 15 solved" in out

@@ -10,9 +10,9 @@ from itertools import product
 import pytest
 
 from harness import Lifeline, call, calls, say
-from shared import cli, stages
+from shared.cli import dispatch, extras, stages
 from shared.errors import UsageError
-from shared.mcp.config import launch_of
+from v5_sessions.extras.mcp.config import launch_of
 
 TIME = {"command": sys.executable, "args": ["-m", "mcp_server_time"]}
 ODD_PATH = str(stages.ROOT / "tests/fixtures/odd_server.py")
@@ -77,7 +77,7 @@ def test_an_entry_is_read_as_people_write_it(monkeypatch):
 
 
 def test_every_page_is_listed_and_each_failure_costs_only_its_own(bench, monkeypatch):
-    monkeypatch.setattr("shared.mcp.servers.CALL_TIMEOUT", 1)
+    monkeypatch.setattr("v5_sessions.extras.mcp.servers.CALL_TIMEOUT", 1)
     servers = {
         "missing": {"command": "no-such-program"},
         "web": {"url": "http://127.0.0.1:9"},
@@ -131,7 +131,7 @@ def test_no_child_is_left_behind(bench, when, end):
 def test_a_wrong_file_gets_an_example(tmp_path, monkeypatch, capsys, text):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "f.json").write_text(text)
-    assert cli.main(["v5", "--mcp", "f.json"]) == 2
+    assert dispatch.main(["v5", "--mcp", "f.json"]) == 2
     assert "Write it like" in capsys.readouterr().err
 
 
@@ -146,7 +146,7 @@ def test_all_seven_extras_work_together(bench, monkeypatch):
     bench.talk(
         *["Look at @greet.py", "/branch 0", "My name is Ada.", "/tree"],
         replies=replies,
-        extras=stages.EXTRAS,
+        extras=extras.names(bench.folder),
         verify="test -e x",
         hooks=["""cat >>calls; echo '{"allow": true}'"""],
         mcp=config(bench, time=TIME),

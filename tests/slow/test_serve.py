@@ -9,7 +9,7 @@ import httpx
 import openai
 import pytest
 
-from shared import cli
+from shared.cli import dispatch
 
 READ = {"type": "function", "function": {"name": "read_file", "parameters": {}}}
 
@@ -84,5 +84,5 @@ def test_thirty_clients_at_once_each_get_their_own_answer(served):
 
 
 def test_a_port_in_use_is_one_line_with_the_cure(served, capsys):
-    assert cli.main(["serve", "--port", str(httpx.URL(served.url).port)]) == 2
+    assert dispatch.main(["serve", "--port", str(httpx.URL(served.url).port)]) == 2
     assert "--port N" in capsys.readouterr().err

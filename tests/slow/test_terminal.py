@@ -12,8 +12,8 @@ import pyte
 import pytest
 
 from harness import Lifeline, posix
-from shared import stages
-from shared.course.drive import child_environment
+from shared.cli import stages
+from shared.course.player import child_environment
 
 pytestmark = posix
 

@@ -4,7 +4,7 @@ import io
 import re
 import shlex
 
-from shared import cli, stages
+from shared.cli import dispatch, stages
 
 
 def test_the_run_sheets_commands_run(tmp_path, monkeypatch):
@@ -16,4 +16,6 @@ def test_the_run_sheets_commands_run(tmp_path, monkeypatch):
     assert len(commands) > 25
     for command in commands:
         if command != "serve" and "--watch" not in command:  # They would never end.
-            assert cli.main(shlex.split(command)) == ("bad-key" in command), command
+            assert dispatch.main(shlex.split(command)) == ("bad-key" in command), (
+                command
+            )

@@ -6,15 +6,17 @@ from contextlib import ExitStack, contextmanager
 from importlib import import_module
 
 from shared.options import Options
-from shared.stages import EXTRAS
 
 from ..agent import Agent
+
+ORDER = ["hooks", "verify", "project", "parallel", "subagents", "mcp", "tree"]
 
 
 @contextmanager
 def installed(agent: Agent, options: Options) -> Iterator[None]:
     with ExitStack() as cleanup:
-        for name in sorted(set(options.extras), key=EXTRAS.index):
-            if close := import_module(f".{name}", __name__).install(agent, options):
+        for name in sorted(options.extras, key=ORDER.index):
+            extra = import_module(f".{name}.{name}", __name__)
+            if close := extra.install(agent, options):
                 cleanup.callback(close)
         yield

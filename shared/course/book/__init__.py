@@ -12,12 +12,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 
+from shared.cli.flags import Parser
 from shared.course.book.diffs import diff_section
 from shared.course.book.pages import page_sections
 from shared.course.book.replay import replay_section
 from shared.disk import check_writable, write_atomically
 from shared.errors import UsageError
-from shared.flags import Parser
 from shared.text import visible
 
 HERE = Path(__file__).parent

@@ -5,7 +5,7 @@ import json
 from html import escape
 from itertools import product
 
-from shared import stages
+from shared.cli import stages
 from shared.course import changes
 from shared.course.book.pages import coloured, sentence
 from shared.course.changes import Hunk, Line

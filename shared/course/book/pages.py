@@ -12,7 +12,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from shared import stages
+from shared.cli import stages
 from shared.text import visible
 
 MARKDOWN = MarkdownIt("commonmark").enable("table")

@@ -9,14 +9,14 @@ from typing import Any
 
 from rich.console import Console
 
-from shared import stages
+from shared.cli import stages
 from shared.course.book.diffs import deck_section
 from shared.course.demo import script_of
-from shared.course.drive import play
+from shared.course.player import play
 from shared.llm import tool_result, user
 from shared.text import count
 from shared.ui.base import Event
-from shared.ui.rows import PROMPT, message_row
+from shared.ui.drawing import PROMPT, message_row
 from shared.ui.terminal import Screen
 
 OFF_SCREEN = ("start", "wire_request", "wire_reply", "reasoning")

@@ -1,0 +1,1 @@
+"""The `pinocchio` command: its entry point, its flags, and finding the stages."""

@@ -1,0 +1,1 @@
+"""What only contributors run: carrying files forward, and regenerating pages."""

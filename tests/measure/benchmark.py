@@ -1,0 +1,119 @@
+"""Measures v5 against an instant model.
+
+Run `python -m measure.benchmark` in tests/ (POSIX).
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import call, say, stream
+from shared.mock.server import serving
+
+# The least that can be called an agent: no checks, no gate, no session, no screen.
+BARE = """
+import json, sys, httpx
+history, http = [{"role": "user", "content": "go"}], httpx.Client()
+while True:
+    text = http.post(sys.argv[1] + "/chat/completions", json={"messages": history}).text
+    events = [json.loads(e[6:]) for e in text.split("\\n\\n")[:-2]]
+    parts = [p for e in events for p in e["choices"][0]["delta"].get("tool_calls", [])]
+    if not parts:
+        break
+    arguments = "".join(part["function"]["arguments"] for part in parts)
+    parts[0]["function"]["arguments"] = arguments
+    history.append({"role": "assistant", "tool_calls": parts[:1]})
+    content = open(json.loads(arguments)["path"]).read()
+    history.append({"role": "tool", "tool_call_id": parts[0]["id"], "content": content})
+"""
+# A child's peak memory starts at its parent's, so a small parent stands between.
+TIMER = """
+import os, subprocess, sys, time
+began = time.perf_counter()
+null = subprocess.DEVNULL
+child = subprocess.Popen(sys.argv[1:], stdin=null, stdout=null, stderr=null)
+_, status, usage = os.wait4(child.pid, 0)
+print(time.perf_counter() - began, usage.ru_maxrss)
+sys.exit(bool(status))
+"""
+
+
+class Rig:
+    def __init__(self, folder):
+        self.folder, self.replies, self.url = folder, [], ""
+        (folder / "page.txt").write_text(("x" * 79 + "\n") * 51 + "x" * 16)  # 4 KB
+
+    def respond(self, request):
+        if b"<transcript>" in request.content[:200]:
+            return stream(say("Many pages were read."))
+        return self.replies.pop()
+
+    def measure(self, argv, reads=0):
+        """Seconds and MiB of one process, from its start to its exit."""
+        self.replies = [stream(say("done"))]
+        self.replies += [
+            stream(call("read_file", path="page.txt")) for _ in range(reads)
+        ]
+        timer = [sys.executable, "-c", TIMER, *argv]
+        seconds, peak = subprocess.check_output(timer, cwd=self.folder).split()
+        assert not self.replies, "The agent stopped before its work was done."
+        return float(seconds), int(peak) / (
+            2**20 if sys.platform == "darwin" else 2**10
+        )
+
+    def v5(self, *flags):
+        command = os.path.join(os.path.dirname(sys.executable), "pinocchio")
+        model = ["--base-url", self.url, "--model", "m", "--max-steps", "2000"]
+        return [command, "v5", *model, "-p", "go", *flags]
+
+    def against_bare(self, reads):
+        ours = self.v5("--budget", "1000000")
+        bare = [sys.executable, "-c", BARE, self.url]
+        pairs = [
+            (self.measure(ours, reads), self.measure(bare, reads)) for _ in range(31)
+        ]
+        ratio = statistics.median(a[0] / b[0] for a, b in pairs)
+        seconds = statistics.median(a[0] for a, _ in pairs)
+        return ratio, f"{seconds:.2f} s, {max(a[1] for a, _ in pairs):.0f} MiB"
+
+    def steps(self, reads):
+        return self.measure(self.v5(), reads)[0]
+
+    def resume(self, count):
+        """With no saved summary, so that all of it must be summarised first."""
+        roles = ["user", "assistant"] * (count // 2)
+        lines = [json.dumps({"role": r, "content": "word " * 20}) for r in roles]
+        (self.folder / "long.jsonl").write_text("\n".join(lines) + "\n")
+        return self.measure(self.v5("long.jsonl"))[0]
+
+
+def growth(measure, size):
+    small, large = (
+        statistics.median(measure(n) for _ in range(3)) for n in (size, size * 10)
+    )
+    return large / small, f"{small:.2f} s, then {large:.2f} s"
+
+
+def main():
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or we would time the compiler
+    with tempfile.TemporaryDirectory() as folder:
+        rig = Rig(Path(folder))
+        with serving(rig.respond) as server:
+            rig.url = server.url
+            rows = [
+                ("One answer, to bare", 1.2, *rig.against_bare(0)),
+                ("100 reads, to bare", 1.7, *rig.against_bare(100)),
+                ("1,000 steps, to 100", 12, *growth(rig.steps, 100)),
+                ("Resume 100,000, to 10,000", 12, *growth(rig.resume, 10_000)),
+            ]
+    for name, target, ratio, detail in rows:
+        print(f"{name:<27}{ratio:5.2f}x  (target {target})  {detail}")
+    return any(ratio > target for _, target, ratio, _ in rows)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,94 @@
+"""Tools from other programs, over the Model Context Protocol. Their schemas could
+fill the window, so the model gets one tool with which to list, describe and call."""
+
+import json
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from shared.errors import UsageError
+from shared.options import Options
+from shared.schema import Json
+from shared.text import one_line
+
+from ...agent import Agent
+from ...files import OFFSET, page
+from ...permissions import Gate, Subject
+from ...tools import Action, Tool
+from .servers import Remote, start_servers
+
+Servers = dict[str, dict[str, Remote]]  # by the server's name, and then the tool's
+ABOUT = (
+    "Use tools from these servers: {}. `list` names the tools (of one server, if "
+    "`tool` is its name), `describe` gives a tool's schema, and `call` runs it."
+)
+PARAMETERS = {
+    "type": "object",
+    "properties": {
+        "action": {"type": "string", "enum": ["list", "describe", "call"]},
+        "tool": {"type": "string", "description": "SERVER/TOOL", "default": ""},
+        "arguments": {"type": "object", "default": {}},
+        "offset": OFFSET,
+    },
+    "required": ["action"],
+}
+
+
+def install(agent: Agent, options: Options) -> Callable[[], None]:
+    with ExitStack() as running:
+        servers = start_servers(options.settings["mcp"], running, agent.ui)
+        about = ABOUT.format(", ".join(s for s in servers if servers[s]) or "none")
+        agent.tools.tools.append(Tool("mcp", about, PARAMETERS, planner(servers)))
+        check_rules(agent.gate, servers)
+        judge_by_name(agent.gate)
+        return running.pop_all().close  # All is well, so they run until the exit.
+
+
+def planner(servers: Servers) -> Callable[..., Action]:
+    def plan(action: str, tool: str, arguments: Json, offset: int) -> Action:
+        if action == "list":
+            if tool and tool not in servers:
+                raise ValueError(f"there is no such server. Use: {', '.join(servers)}")
+            found = flat({tool: servers[tool]} if tool else servers)
+            lines = [f"{n}: {one_line(found[n].description, 100)}\n" for n in found]
+            return Action(lambda: page(lines, offset, len(lines)))
+        if tool not in flat(servers):
+            raise ValueError(f"there is no tool '{tool}'. Use the action `list`.")
+        remote = flat(servers)[tool]
+        if action == "describe":
+            return Action(lambda: f"{remote.description}\n{json.dumps(remote.schema)}")
+        preview = f"{tool} {json.dumps(arguments, indent=2, ensure_ascii=False)}"
+        return Action(lambda: remote.call(arguments), preview)
+
+    return plan
+
+
+def flat(servers: Servers) -> dict[str, Remote]:
+    remotes: dict[str, Remote] = {}
+    for server, tools in servers.items():
+        remotes |= {f"{server}/{name}": remote for name, remote in tools.items()}
+    return remotes
+
+
+def judge_by_name(gate: Gate) -> None:
+    """Let a rule say `mcp:SERVER/TOOL`. Looking a tool up needs no approval."""
+    look_up = gate.look_up
+
+    def look_up_by_name(tool: str, subject: Subject) -> str:
+        if tool != "mcp":
+            return look_up(tool, subject)
+        call = json.loads(str(subject))  # With no path, the subject is the arguments.
+        verdict = look_up(tool, call.get("tool", ""))
+        return "allow" if verdict == "ask" and call.get("action") != "call" else verdict
+
+    gate.look_up = look_up_by_name
+
+
+def check_rules(gate: Gate, servers: Servers) -> None:
+    """A misspelt --deny would protect nothing, and nobody would know."""
+    for rule in gate.rules:
+        is_dead = servers.get(rule.glob.partition("/")[0]) == {}
+        if rule.tool != "mcp" or rule.glob == "*" or is_dead:
+            continue
+        if not any(gate.matches(rule, "mcp", name) for name in flat(servers)):
+            cure = "Write mcp:SERVER/TOOL, or mcp:SERVER/* for all of one server."
+            raise UsageError(f"'mcp:{rule.glob}' names no tool. {cure}")

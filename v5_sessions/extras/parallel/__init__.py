@@ -1,0 +1,1 @@
+"""Calls that only read, run side by side."""

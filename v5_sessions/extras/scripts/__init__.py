@@ -1,1 +1,0 @@
-"""Each extra's rules for the mock model, and its demo."""
