@@ -1,0 +1,211 @@
+"""`pinocchio eval`: gives an agent small tasks, and counts how many it solves."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from shared import sandbox
+from shared.cli import flags, stages
+from shared.course.eval import report, results, task
+from shared.course.eval.results import Results
+from shared.course.eval.runner import Runner
+from shared.course.eval.task import Task
+from shared.course.eval.workspace import flaw_in
+from shared.course.lab.catalogue import work_folder
+from shared.errors import Failure, UsageError
+from shared.llm import connect
+from shared.options import Options
+from shared.text import count, one_line, visible
+from shared.ui.base import Event
+
+MAX_STEPS, TIMEOUT, MAX_REPEAT = 8, 900, 100
+SANDBOXED = (
+    "The model's commands, and the code that it writes, will run without a question "
+    "each time. They run in a sandbox: no network, no home folder, and writes only in "
+    "a temporary copy of the task."
+)
+UNSANDBOXED = (
+    "There is NO SANDBOX here: {why}. The model's commands, and the code that it "
+    "writes, will run as you, without a question each time. They start in a temporary "
+    "folder, but can read, change or send anything that you can."
+)
+
+
+def main(argv: Sequence[str]) -> int:
+    args = parse(argv)
+    if args.compare:
+        print(
+            report.side_by_side([(name, results.load(name)) for name in args.compare])
+        )
+        return 0
+    if args.show:
+        print(report.table(results.load(args.show)))
+        return 0
+    tasks = task.choose(args.task)
+    if args.list:
+        for each in tasks:
+            print(report.wrapped(one_line(f"{each.name}: {each.request}", 300), "    "))
+        return 0
+    return validate(tasks) if args.validate else evaluate(args, tasks)
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = flags.Parser("pinocchio eval", "Measure an agent on small coding tasks.")
+    add = parser.add_argument
+    agent = "a stage, a lab or a folder with an agent.py (default: v5)"
+    add("agent", nargs="?", default="v5", metavar="STAGE_OR_FOLDER", help=agent)
+    flags.add_model_flags(parser)
+    tasks = "one of ours, or a folder of your own; repeat it for more (default: ours)"
+    add("--task", action="append", default=[], metavar="NAME", help=tasks)
+    for flag, default, meaning in [
+        ("--repeat", 1, "runs of each task"),
+        ("--max-steps", MAX_STEPS, "requests in one run"),
+        ("--timeout", TIMEOUT, "seconds for one run"),
+    ]:
+        words = f"{meaning} (default: {default})"
+        add(flag, type=flags.positive, default=default, metavar="N", help=words)
+    add("--prompt", type=flags.home_path, metavar="FILE", help="the system prompt")
+    out = "a new folder for results and sessions (default: one in work/evals/)"
+    add("--out", type=flags.home_path, metavar="DIR", help=out)
+    add("--yes", action="store_true", help="agree to run a real model's commands")
+    add("--json", action="store_true", help="print the results as JSON")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--list", action="store_true", help="show the tasks, and run nothing")
+    sound = "check that each task fails untouched and passes with its known fix"
+    add("--validate", action="store_true", help=sound)
+    add("--show", metavar="DIR", help="show an earlier result again")
+    add("--compare", nargs=2, metavar=("A", "B"), help="set two results side by side")
+    args = parser.parse_args(argv)
+    if args.repeat > MAX_REPEAT or args.timeout > 86_400:
+        parser.error(f"--repeat is {MAX_REPEAT} at most, and --timeout 86400")
+    if args.json and (args.list or args.validate or args.show or args.compare):
+        parser.error("--json goes only with a run")
+    return args
+
+
+def validate(tasks: list[Task]) -> int:
+    sandboxed, status = not sandbox.why_unavailable(), 0
+    for each in tasks:
+        flaw = flaw_in(each, sandboxed)
+        verdict = flaw or "fails untouched, and passes with its known fix."
+        print(visible(f"{each.name}: {verdict}"), flush=True)
+        status = 1 if flaw else status
+    return status
+
+
+def evaluate(args: argparse.Namespace, tasks: list[Task]) -> int:
+    agent, options = find_agent(args.agent), model_options(args)
+    model = connect(options).name  # A wrong flag or a missing key shows now.
+    prompt = task.text_in(args.prompt).strip() if args.prompt else None
+    folder = results_folder(args.out, agent)
+    no_sandbox = sandbox.why_unavailable()
+    if not options.uses_mock:
+        agree(no_sandbox, len(tasks) * args.repeat * args.max_steps, args.yes)
+    caps = {"max_steps": args.max_steps, "timeout": args.timeout}
+    runner = Runner(agent, flags_for(options), prompt, sandboxed=not no_sandbox, **caps)
+    settings = {
+        "agent": agent.name,
+        "provider": options.provider,
+        "model": model,
+        "mock": options.uses_mock,
+        "extra_body": options.extra_body,
+        "prompt_file": args.prompt and args.prompt.name,
+        "prompt": prompt,
+        "sandbox": runner.sandboxed,
+        **caps,
+    }
+    found = Results(settings, len(tasks) * args.repeat)
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        run_all(runner, tasks, args.repeat, found, folder)
+    finally:  # After Ctrl-C too: the finished runs may have taken an hour.
+        if found.runs:
+            tell("")
+            print(found.as_json() if args.json else report.table(found), flush=True)
+            tell(f"\nThe results and each run's session are in {folder}")
+            tell("To read a session: pinocchio v5 FILE.jsonl -p /messages")
+    return 0
+
+
+def run_all(
+    runner: Runner, tasks: list[Task], repeat: int, found: Results, folder: Path
+) -> None:
+    for turn in range(1, repeat + 1):
+        for each in tasks:
+            name = each.name if repeat == 1 else f"{each.name}.{turn}"
+            tell(f"[{len(found.runs) + 1}/{found.planned}] {name}")
+            session = folder / f"{name}.jsonl"
+            run = runner.run(each, session, show_progress)
+            if not found.runs and not run.steps:  # The others would end the same way.
+                session.unlink()
+                raise Failure(f"The model never replied. {run.stopped}")
+            found.runs.append(run)
+            found.save(folder)
+            verdict = "solved" if run.solved else "not solved"
+            tell(f"  {verdict}, after {count(run.steps, 'step')} and {run.seconds} s")
+
+
+def show_progress(event: Event) -> None:
+    match event:
+        case {"type": "call", "name": name, "arguments": arguments}:
+            tell("  " + one_line(f"{name} {arguments}", 76))
+        case {"type": "retry", "text": str(text)}:
+            tell("  " + one_line(f"trying again: {text}", 76))
+
+
+def tell(text: str) -> None:
+    print(visible(text), file=sys.stderr, flush=True)
+
+
+def agree(no_sandbox: str, requests: int, yes: bool) -> None:
+    terms = UNSANDBOXED.format(why=no_sandbox) if no_sandbox else SANDBOXED
+    tell(report.wrapped(f"{terms} This takes up to {count(requests, 'request')}."))
+    if yes:
+        return
+    if not sys.stdin or not sys.stdin.isatty():
+        raise UsageError("Nothing was run. To agree to that, add --yes.")
+    print("Go on? [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise Failure("Nothing was run.")
+
+
+def find_agent(name: str) -> Path:
+    try:
+        return stages.find(name)
+    except UsageError:
+        path = flags.home_path(name)
+    for folder in (
+        path.parent if path.name == "agent.py" else path,
+        work_folder() / name,
+    ):
+        if os.path.isfile(folder / "agent.py"):
+            return folder.resolve()
+    choices = "Use v1 to v5, a lab that you have started, or a folder with an agent.py."
+    raise UsageError(f"There is no agent at '{name}'. {choices}")
+
+
+def model_options(args: argparse.Namespace) -> Options:
+    names = ["provider", "model", "base_url", "extra_body"]
+    given = {name: vars(args)[name] for name in names if vars(args)[name] is not None}
+    return Options(**flags.with_environment(given))
+
+
+def flags_for(options: Options) -> list[str]:
+    return [
+        f"--provider={options.provider}",
+        f"--model={options.model}",
+        f"--base-url={options.base_url}",
+        f"--extra-body={json.dumps(options.extra_body)}",
+    ]
+
+
+def results_folder(chosen: Path | None, agent: Path) -> Path:
+    name = f"{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3] + f"-{agent.name}"
+    folder = chosen or work_folder() / "evals" / name
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise UsageError(f"{folder} is in use. Give --out a new or empty folder.")
+    return folder.resolve()

@@ -1,0 +1,4 @@
+from checks import gives
+
+gives("greet.greet('Ada')", "Welcome, Ada!")
+gives("greet.greet('Lin')", "Welcome, Lin!")

@@ -1,0 +1,2 @@
+TIMEOUT = 30  # seconds
+PAGE_SIZE = 25

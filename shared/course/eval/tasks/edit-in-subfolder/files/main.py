@@ -1,0 +1,3 @@
+from app import settings
+
+print(f"Waiting up to {settings.TIMEOUT} seconds")

@@ -1,0 +1,2 @@
+TIMEOUT = 90  # seconds
+PAGE_SIZE = 25

@@ -1,0 +1,8 @@
+def download_options():
+    retries = 3
+    return {"method": "GET", "retries": retries}
+
+
+def upload_options():
+    retries = 3
+    return {"method": "PUT", "retries": retries}
