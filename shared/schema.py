@@ -1,8 +1,22 @@
-"""The little of JSON Schema that a tool's arguments need: names, types and ranges."""
+"""The little of JSON Schema that a tool's arguments need: names, types and ranges.
 
+Each argument is checked against `type`, `enum`, `const`, `minimum` and `maximum`, which
+may stand behind `anyOf`, `oneOf` or a `$ref` within the schema. Other keywords are
+ignored, and what is inside a list or an object is the tool's own business.
+
+A near miss that can mean only one thing, such as "2" for 2, is taken to mean it.
+"""
+
+import json
+import math
+from collections.abc import Collection
+from copy import deepcopy
 from typing import Any
 
+from shared.text import one_line
+
 Json = dict[str, Any]
+# Compared with `type`, because `isinstance` would let true pass for an integer.
 TYPES: dict[str, list[type]] = {
     "string": [str],
     "integer": [int],
@@ -10,39 +24,125 @@ TYPES: dict[str, list[type]] = {
     "boolean": [bool],
     "array": [list],
     "object": [dict],
+    "null": [type(None)],
 }
+PYTHON_WORDS = {"True": True, "False": False, "None": None, "": None}
 
 
 def checked(arguments: Any, schema: Json) -> Json:
-    """The arguments with defaults filled in, or a ValueError for the model to read.
-
-    Only the top level is checked. What is nested is the tool's own business.
-    """
+    """The arguments with defaults filled in, or a ValueError for the model to read."""
+    top = resolved(schema, schema)
+    listed, required = top.get("properties", {}), top.get("required", [])
+    properties = {name: resolved(listed[name], schema) for name in listed}
+    names = [n if n in required else f"{n} (optional)" for n in properties]
+    takes = f"This tool takes: {', '.join(names) or 'none'}"
+    arguments = decoded(arguments)
     if not isinstance(arguments, dict):
-        raise ValueError("the arguments must be a JSON object")
-    properties = schema.get("properties", {})
-    for name in schema.get("required", []):
-        if name not in arguments:
-            raise ValueError(f"the argument '{name}' is missing")
-    for name, value in arguments.items():
-        if name in properties:
-            check_value(name, value, properties[name])
-        elif not schema.get("additionalProperties"):
-            known = ", ".join(properties) or "none"
-            raise ValueError(f"there is no argument '{name}'. This tool takes: {known}")
+        raise ValueError(f"the arguments must be a JSON object. {takes}")
+    given: Json = {}
+    for written, value in arguments.items():
+        name = spelled(written, properties)
+        if name not in properties or (name != written and name in arguments | given):
+            if top.get("additionalProperties", False) is False:
+                raise ValueError(f"there is no argument '{written}'. {takes}")
+            given[written] = value
+            continue
+        try:
+            given[name] = fitted(value, choices(properties[name], schema))
+        except ValueError as wanted:
+            if name in required or decoded(value) is not None:  # null: left out
+                shown = one_line(json.dumps(value, ensure_ascii=False), 60)
+                raise ValueError(f"'{name}' must be {wanted}, not {shown}") from None
+    for name in required:
+        if name not in given:
+            raise ValueError(f"the argument '{name}' is missing. {takes}")
     defaults = {n: p["default"] for n, p in properties.items() if "default" in p}
-    return defaults | arguments
+    return deepcopy(defaults) | given
 
 
-def check_value(name: str, value: Any, rules: Json) -> None:
+def resolved(rules: Any, schema: Json) -> Json:
+    """The rules, together with those that their `$ref` points to."""
+    if not isinstance(rules, dict):  # `true` allows anything, and `false` nothing.
+        return {} if rules else {"enum": []}
+    if not str(rules.get("$ref")).startswith("#/"):
+        return rules
+    target: Any = schema
+    for key in rules["$ref"].split("/")[1:]:
+        target = target.get(key) if isinstance(target, dict) else None
+    return target | rules if isinstance(target, dict) else rules
+
+
+def choices(rules: Json, schema: Json) -> list[Json]:
+    """The alternatives that a value may fit, each with one type at most."""
+    if isinstance(rules.get("type"), list):
+        return [rules | {"type": kind} for kind in rules["type"]]
+    common = {key: rules[key] for key in rules if key not in ("anyOf", "oneOf")}
+    found = []
+    for option in rules.get("anyOf") or rules.get("oneOf") or []:
+        found += choices(common | resolved(option, schema), schema)
+    return found or [rules]
+
+
+def fitted(value: Any, options: list[Json]) -> Any:
+    """The value, or else what it must have meant. A ValueError says what would fit."""
+    wanted = [unmet(value, rules) for rules in options]
+    if not all(wanted):
+        return value
+    for number, rules in enumerate(options):
+        guess = meant(value, rules)
+        wanted[number] = unmet(guess, rules)
+        if not wanted[number]:
+            return guess
+    raise ValueError(" or ".join(wanted))
+
+
+def unmet(value: Any, rules: Json) -> str:
+    """What the value would have to be, or nothing if it fits."""
     kind = str(rules.get("type"))
-    # `isinstance` would let true pass for an integer.
     if kind in TYPES and type(value) not in TYPES[kind]:
-        raise ValueError(f"'{name}' must be of type {kind}")
-    if "enum" in rules and value not in rules["enum"]:
-        raise ValueError(f"'{name}' must be one of {rules['enum']}")
+        return f"of type {kind}"
+    allowed = [rules["const"]] if "const" in rules else rules.get("enum", [value])
+    if value not in allowed:
+        return f"one of {json.dumps(allowed, ensure_ascii=False)}"
+    if isinstance(value, float) and not math.isfinite(value):
+        return "a finite number"
     if isinstance(value, int | float):
         if value < rules.get("minimum", value):
-            raise ValueError(f"'{name}' must be at least {rules['minimum']}")
+            return f"at least {rules['minimum']}"
         if value > rules.get("maximum", value):
-            raise ValueError(f"'{name}' must be at most {rules['maximum']}")
+            return f"at most {rules['maximum']}"
+    return ""
+
+
+def meant(value: Any, rules: Json) -> Any:
+    words = [word for word in rules.get("enum", []) if isinstance(word, str)]
+    if words and isinstance(value, str):
+        return spelled(value, words)
+    if rules.get("type") != "string":
+        value = decoded(value)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    counts_from_one = rules.get("minimum") == rules.get("default") == 1
+    return 1 if counts_from_one and type(value) is int and value == 0 else value
+
+
+def decoded(value: Any) -> Any:
+    """What a string holds, if it holds JSON."""
+    if not isinstance(value, str):
+        return value
+    try:
+        return json.loads(value)
+    except (ValueError, RecursionError):
+        return PYTHON_WORDS.get(value.strip(), value)
+
+
+def spelled(word: str, known: Collection[str]) -> str:
+    """The one known word that differs only in case, spaces, `_` or `-`, if any."""
+    if word in known:
+        return word
+    same = [other for other in known if letters(other) == letters(word)]
+    return same[0] if len(same) == 1 else word
+
+
+def letters(word: str) -> str:
+    return "".join(char for char in word.casefold() if char not in " _-")

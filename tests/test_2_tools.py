@@ -65,7 +65,7 @@ def test_a_call_that_fails_is_still_answered(bench):
         ("read_file", {}),
         ("read_file", {"path": 3}),
         ("read_file", {"path": "greet.py", "offset": True}),
-        ("read_file", {"path": "greet.py", "offset": 0}),
+        ("read_file", {"path": "greet.py", "offset": -1}),
         ("read_file", {"path": "greet.py", "colour": "red"}),
         ("read_file", {"path": "a\0b"}),
         ("read_file", "[1]"),

@@ -11,6 +11,7 @@ from shared.llm.messages import Message
 from shared.llm.outgoing import outgoing
 from shared.llm.server_errors import Transient, refusal
 from shared.llm.stream import Json, read_reply
+from shared.llm.written_calls import with_written_calls
 from shared.providers import GENERIC_KEY, Provider
 from shared.text import one_line
 from shared.ui import UI
@@ -58,6 +59,7 @@ class Model:
                     raise ModelError(f"{error} Try again in {wait:.0f} s.") from error
                 ui.emit("retry", text=str(error), seconds=wait)
                 ui.pause(wait)
+        reply = with_written_calls(reply, body, ui)
         ui.emit("reply", message=reply, usage=usage, quiet=quiet)
         if not reply["content"].strip() and not reply.get("tool_calls"):
             raise ModelError(EMPTY)

@@ -1,5 +1,6 @@
 """Messages: plain dicts, shaped as they are on the wire."""
 
+import os
 from typing import Any, Literal, NotRequired, TypedDict, cast, final
 
 
@@ -38,6 +39,11 @@ def user(text: str) -> Message:
 
 def tool_result(call_id: str, text: str) -> Message:
     return {"role": "tool", "tool_call_id": call_id, "content": text}
+
+
+def new_call_id() -> str:
+    """Nine letters and digits, which every provider takes."""
+    return os.urandom(5).hex()[:9]
 
 
 def stopped(why: str, seen: str = "") -> Message:

@@ -1,13 +1,12 @@
 """Joins the pieces of a streamed reply into one message."""
 
 import json
-import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from shared.errors import ModelError
-from shared.llm.messages import Message, ToolCall
+from shared.llm.messages import Message, ToolCall, new_call_id
 from shared.llm.outgoing import is_object
 from shared.llm.server_errors import Transient, cause_in, refusal
 from shared.llm.sse import events
@@ -165,7 +164,7 @@ class Reply:
             if arguments.strip() in ("", "null") and not cut:
                 arguments = "{}"
             if not call.id or call.id in made:
-                call.id = os.urandom(5).hex()[:9]
+                call.id = new_call_id()
             made[call.id] = {
                 "id": call.id,
                 "type": "function",
