@@ -8,14 +8,36 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from queue import Empty, SimpleQueue
+from typing import IO, TYPE_CHECKING
 
+from shared.errors import Cancelled
 from shared.providers import KEY_VARIABLES
+from shared.text import as_displayed
+
+if TYPE_CHECKING:
+    from shared.ui import UI
 
 KEEP = 9_000  # bytes kept from each end of the output
+TICK = 0.1  # seconds between looks at a running command
+# `true` is an editor that changes nothing, and `cat` a pager that never waits.
+UNATTENDED = {
+    **dict.fromkeys(["EDITOR", "VISUAL", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR"], "true"),
+    **dict.fromkeys(["PAGER", "GIT_PAGER", "MANPAGER"], "cat"),
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "GCM_INTERACTIVE": "never",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "PIP_NO_INPUT": "1",
+    "NO_COLOR": "1",
+    "TERM": "dumb",
+    "PYTHONUNBUFFERED": "1",  # or a script that is stopped has printed nothing
+}
+FORCE_COLOUR = {"FORCE_COLOR", "CLICOLOR_FORCE", "PY_COLORS", "PYTHON_COLORS"}
 
 
 @dataclass
@@ -38,17 +60,28 @@ def find_shell() -> tuple[str, list[str]]:
     return name, [name, "-c"]
 
 
-def shell(command: str, cwd: Path, timeout: float, feed: bytes = b"") -> Finished:
+def unattended() -> dict[str, str]:
+    """Our environment, for a command that has no person to wait for or to colour for.
+
+    The providers' keys are still in it.
+    """
+    kept = {name: os.environ[name] for name in os.environ if name not in FORCE_COLOUR}
+    return kept | UNATTENDED
+
+
+def shell(
+    command: str, cwd: Path, timeout: float, feed: bytes = b"", ui: "UI | None" = None
+) -> Finished:
     """Run a command that the user named in a flag, without the providers' keys."""
-    env = {name: os.environ[name] for name in os.environ.keys() - KEY_VARIABLES}
+    env = {k: v for k, v in unattended().items() if k not in KEY_VARIABLES}
     argv = [*find_shell()[1], command]
     if not feed:
-        return run(argv, cwd, env, timeout)
+        return run(argv, cwd, env, timeout, ui=ui)
     # A file, because a full pipe would block us if the command never read it.
     with tempfile.TemporaryFile() as stdin:
         stdin.write(feed)
         stdin.seek(0)
-        return run(argv, cwd, env, timeout, stdin)
+        return run(argv, cwd, env, timeout, stdin, ui)
 
 
 def run(
@@ -57,50 +90,137 @@ def run(
     env: Mapping[str, str],
     timeout: float,
     stdin: IO[bytes] | None = None,
+    ui: "UI | None" = None,
 ) -> Finished:
     """However it ends, what it started ends with it.
 
     With `stdin`, its output is an answer to that, so stderr is kept apart.
+    With `ui`, its last lines are shown as it runs, and the turn can be cancelled.
     """
-    child = subprocess.Popen(
-        argv,
-        cwd=cwd,
-        env=env,
-        bufsize=0,
-        stdin=stdin or subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE if stdin else subprocess.STDOUT,
-        start_new_session=True,
-    )
-    output, errors = Ends(), Ends()
-    readers = [
-        threading.Thread(target=ends.read, args=[pipe], daemon=True)
-        for ends, pipe in [(output, child.stdout), (errors, child.stderr)]
-        if pipe
-    ]
-    status = None
+    job = Job()
     try:
+        try:
+            arguments = (argv, cwd, env, stdin)
+            threading.Thread(target=job.run, args=arguments, daemon=True).start()
+            status = job.wait(timeout, ui)
+        finally:
+            job.stop()
+    except KeyboardInterrupt:
+        cancelled = Cancelled()
+        cancelled.output = job.output.text()
+        raise cancelled from None
+    return Finished(job.output.text(), status, job.errors.text())
+
+
+class Job:
+    """A child, tended by a thread of its own.
+
+    A signal raises its exception in the main thread, between any two steps. There it
+    could lose a child that had just been started, or leave Popen's lock held for good.
+    """
+
+    def __init__(self) -> None:
+        self.output, self.errors = Ends(), Ends()
+        self.child: subprocess.Popen[bytes] | None = None
+        self.exit: SimpleQueue[int | BaseException] = SimpleQueue()
+        self.cleared: SimpleQueue[None] = SimpleQueue()
+        self.stopped = False
+
+    def run(
+        self,
+        argv: Sequence[str],
+        cwd: Path,
+        env: Mapping[str, str],
+        stdin: IO[bytes] | None,
+    ) -> None:
+        try:
+            self.child = subprocess.Popen(
+                argv,
+                cwd=cwd,
+                env=env,
+                bufsize=0,
+                stdin=stdin or subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE if stdin else subprocess.STDOUT,
+                start_new_session=True,
+            )
+            self.tend(self.child)
+        except BaseException as error:
+            self.exit.put(error)
+        finally:
+            self.cleared.put(None)
+
+    def tend(self, child: subprocess.Popen[bytes]) -> None:
+        readers = [
+            threading.Thread(target=ends.read, args=[pipe], daemon=True)
+            for ends, pipe in [(self.output, child.stdout), (self.errors, child.stderr)]
+            if pipe
+        ]
         for reader in readers:
             reader.start()
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            status = child.wait(timeout)
-    finally:
-        end_tree(child)
-    for reader in readers:
-        reader.join(1)  # A daemon that left the group may still hold the pipe.
-    output.wanted = errors.wanted = False
-    return Finished(output.text(), status, errors.text())
+        if self.stopped:  # before there was a child to stop
+            kill(child.pid)
+        self.exit.put(child.wait())
+        kill(child.pid)
+        for reader in readers:
+            reader.join(1)  # A daemon that left the session may still hold the pipe.
+
+    def wait(self, timeout: float, ui: "UI | None") -> int | None:
+        began, shown, due = time.monotonic(), "", 0.0
+        while (spent := time.monotonic() - began) < timeout:
+            if ui:
+                ui.check()
+                if spent >= due and (text := self.output.latest()) != shown:
+                    ui.emit("output", text=text)
+                    shown, due = text, spent + min(spent / 20, 1)  # ever less often
+            with contextlib.suppress(Empty):
+                ending = self.exit.get(timeout=min(TICK, timeout - spent))
+                if isinstance(ending, BaseException):
+                    raise ending
+                return ending
+        return None
+
+    def stop(self) -> None:
+        self.stopped = True
+        if self.child and self.child.returncode is None:
+            kill(self.child.pid)
+        with contextlib.suppress(Empty):  # It may be another user's, or stuck on I/O.
+            self.cleared.get(timeout=3)
+        self.output.wanted = self.errors.wanted = False
 
 
-def end_tree(child: subprocess.Popen[bytes]) -> None:
-    """End a child that was started in a session of its own, and its descendants."""
+def kill(leader: int) -> None:
+    """Kill a process that was started in a session of its own, and that session."""
     if sys.platform == "win32":
-        argv = ["taskkill", "/F", "/T", "/PID", str(child.pid)]
-        subprocess.run(argv, capture_output=True)
-    else:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(child.pid, signal.SIGKILL)
-    child.wait()
+        argv = ["taskkill", "/F", "/T", "/PID", str(leader)]
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            subprocess.run(argv, capture_output=True, timeout=10)
+        return
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)
+    # `timeout` and `set -m` make process groups of their own, and no call kills a
+    # whole session. One of its members may fork while we look, so we look again.
+    killed: set[int] = set()
+    for _ in range(20):
+        before = len(killed)
+        for pid in all_pids() - killed:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                if os.getsid(pid) == leader:
+                    os.killpg(os.getpgid(pid), signal.SIGKILL)
+                    killed.add(pid)
+        if len(killed) == before:
+            return
+
+
+def all_pids() -> set[int]:
+    names = []
+    with contextlib.suppress(OSError, subprocess.SubprocessError):
+        if sys.platform == "linux":
+            names = os.listdir("/proc")
+        else:
+            argv = ["/bin/ps", "-A", "-o", "pid="]
+            names = subprocess.check_output(argv, text=True, timeout=2).split()
+    return {int(name) for name in names if name.isdigit()}
 
 
 @dataclass
@@ -122,6 +242,11 @@ class Ends:
 
     def text(self) -> str:
         gap = self.total - len(self.head) - len(self.tail)
+        if gap <= 0:
+            return as_displayed(self.head + self.tail)
         note = f"\n[{gap:,} bytes left out. For them, send the output to a file.]\n"
-        data = self.head + (note.encode() if gap else b"") + self.tail
-        return data.decode(errors="replace")
+        return as_displayed(self.head) + note + as_displayed(self.tail)
+
+    def latest(self) -> str:
+        lines = self.text().rstrip().split("\n")
+        return "\n".join(lines[-10:])[-2_000:]

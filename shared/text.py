@@ -6,6 +6,20 @@ import re
 CONTROLS = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
+# Colours and cursor moves; titles and links; the short escapes; overstruck letters.
+ESCAPES = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[ -/]*[0-~]|.\x08"
+)
+LINE_START = re.compile(r"\r|\x1b\[[01]?G")
+
+
+def as_displayed(output: bytes) -> str:
+    """A program's output as plain text. Of a line that was redrawn, the last state."""
+    lines = []
+    for line in output.decode(errors="replace").split("\n"):
+        states = [ESCAPES.sub("", state) for state in LINE_START.split(line)]
+        lines.append(next(filter(None, reversed(states)), ""))
+    return "\n".join(lines)
 
 
 def clean(text: str) -> str:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from shared.diffs import Diff
 from shared.errors import Cancelled, Failure, ModelError
 from shared.options import Options
 from shared.ui.keyboard import forget_typing, read_piped
@@ -20,6 +21,7 @@ Event = dict[str, Any]
 # A slash and a word, and one more word at most. Anything longer is a sentence.
 COMMAND = re.compile(r"\s*(/[A-Za-z][\w-]*)(?:[ \t]+(\S+))?\s*")
 STARTS_WORK = ("request", "call", "question")
+SHORT_LINES, SHORT_TEXT = 30, 4_000  # A change past either is shown by its size.
 
 
 @dataclass
@@ -55,6 +57,7 @@ class UI:
         self.turns: list[Progress] = []  # under way: a subagent's is above its parent's
         self.cancelled = False
         self.unread = False  # Whoever was reading our output has gone.
+        self.asked: object = None  # the preview in the latest question
 
     def show(self, event: Event) -> None:
         pass
@@ -194,6 +197,7 @@ class UI:
             return ""
         for progress in self.turns[-1:]:
             progress.asking = True
+        self.asked = preview
         self.emit("question", title=title, preview=str(preview), always=always)
         answer = self.read_answer() or ""
         self.check()
@@ -223,6 +227,15 @@ class UI:
 
     def show_call(self, call: Mapping[str, Any]) -> None:
         self.emit("call", id=call["id"], **call["function"])
+
+    def show_change(self, preview: object) -> None:
+        """What an action did to a file, unless a question has just shown it."""
+        if not isinstance(preview, Diff) or preview is self.asked:
+            return
+        added, removed = preview.size()
+        diff = str(preview) if added + removed <= SHORT_LINES else None
+        short = diff if diff and len(diff) <= SHORT_TEXT else None
+        self.emit("change", added=added, removed=removed, diff=short)
 
     def show_result(self, call: Mapping[str, Any], text: str) -> None:
         self.emit("result", id=call["id"], text=text)

@@ -119,12 +119,24 @@ def result(event: Event, width: int) -> Rows:
     yield [("  " + one_line(text, max(width - len(more) - 2, 9)) + more, "dim")]
 
 
+def change(event: Event, width: int) -> Rows:
+    if event["diff"] is None:
+        added, removed = count(event["added"], "line"), f"{event['removed']:,}"
+        yield [(f"  {added} added, {removed} removed", "bold")]
+    else:
+        yield from quoted(event["diff"])
+
+
+def quoted(preview: str) -> Rows:
+    is_diff = preview.startswith("@@ ")
+    for line in exact(preview).removesuffix("\n").split("\n"):
+        yield [("  | ", "dim"), (line, DIFF.get(line[:1], "") if is_diff else "bold")]
+
+
 def question(event: Event, width: int) -> Rows:
     """Nothing is cropped here, and a bar marks each line as quoted."""
-    is_diff = event["preview"].startswith("@@ ")
-    lines = exact(event["preview"]).removesuffix("\n").split("\n")
-    for line in lines:
-        yield [("  | ", "dim"), (line, DIFF.get(line[:1], "") if is_diff else "bold")]
+    lines = list(quoted(event["preview"]))
+    yield from lines
     long = f" ({len(lines)} lines above)" if len(lines) > 15 else ""
     title = exact(event["title"]).replace("\n", "\\n")
     always = event.get("always") and f"  (always: {event['always']}, until you exit)"
@@ -226,6 +238,7 @@ DRAW: dict[str, Callable[[Event, int], Rows]] = {
     "reply": reply,
     "retry": retry,
     "call": call,
+    "change": change,
     "result": result,
     "question": question,
     "compaction": compaction,

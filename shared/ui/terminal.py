@@ -30,6 +30,8 @@ class Screen:
 
     def show(self, event: Event) -> None:
         kind = event["type"]
+        if kind == "output":
+            return
         if kind in ("text", "reasoning"):
             style = "dim italic" if kind == "reasoning" else ""
             if self.flow is None or self.flow.style != style:
