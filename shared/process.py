@@ -189,6 +189,13 @@ class Job:
         self.output.wanted = self.errors.wanted = False
 
 
+def end_tree(child: subprocess.Popen[bytes]) -> None:
+    """End a child that the caller started in a session of its own, and that session."""
+    kill(child.pid)
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        child.wait(3)
+
+
 def kill(leader: int) -> None:
     """Kill a process that was started in a session of its own, and that session."""
     if sys.platform == "win32":
