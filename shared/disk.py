@@ -2,31 +2,49 @@
 
 import contextlib
 import os
+import re
 import sys
 from pathlib import Path
 from typing import BinaryIO
 
 from shared.diffs import lines_of
+from shared.errors import FileError
 
 MAX_FILE = 10_000_000  # bytes
+HOME = re.compile(r"(\$HOME|\$\{HOME\}|%USERPROFILE%|\$env:USERPROFILE)(?=[/\\]|$)")
+UNEXPANDED = re.compile(r"(~[\w.-]*|\$[A-Z_]{2,}|\$\{\w+\}|%\w+%)[/\\]")
+
+
+def with_home(name: str) -> str:
+    """A path that begins as it would in a shell must not make a folder named `~`.
+
+    Only the home folder is looked up. Any other variable could hold a secret.
+    """
+    if found := HOME.match(name):
+        name = "~" + name[found.end() :]
+    name = os.path.expanduser(name)
+    if found := UNEXPANDED.match(name):
+        raise ValueError(f"{found[1]} is not expanded here. Use a relative path.")
+    return name
 
 
 def start_of(path: Path) -> bytes:
     """A text file's bytes, up to one more than the limit."""
     if not path.is_file():  # Opening a FIFO would wait for ever.
         what = "is not a regular file" if path.exists() else "does not exist"
-        raise ValueError(f"{path.name} {what}. Use list_dir to see what is there.")
+        what = "is a folder" if path.is_dir() else what
+        raise FileError(path, f"{what}. Use list_dir to see what is there.")
     with path.open("rb") as file:
         data = file.read(min(path.stat().st_size, MAX_FILE) + 1)
     if b"\0" in data[:8000]:
-        raise ValueError(f"{path.name} is binary, or UTF-16. Text must be UTF-8.")
+        raise FileError(path, "is binary, or UTF-16. Text must be UTF-8.")
     return data
 
 
 def contents(path: Path) -> bytes:
     data = start_of(path)
     if len(data) > MAX_FILE:
-        raise ValueError(f"{path.name} is over 10 MB, which is too large to change")
+        raise FileError(path, "is over 10 MB, which is too large to change")
     return data
 
 
@@ -45,10 +63,10 @@ def read_lines(path: Path) -> tuple[list[str], str]:
 def check_writable(path: Path) -> None:
     """Renaming over a read-only file would succeed, so this is asked beforehand."""
     if path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
-        raise ValueError(f"{path.name} is read-only")
+        raise FileError(path, "is read-only. Only the user can change that")
     folder = next(parent for parent in path.parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise ValueError(f"{folder.name} is not a folder that can be written to")
+        raise FileError(folder, "is not a folder that can be written to")
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -1,5 +1,9 @@
 """Failures that we expect. Each is shown as one line, with no traceback."""
 
+import errno
+import os
+from pathlib import Path
+
 
 class Failure(Exception):
     """Ends the turn or, outside a turn, the program."""
@@ -25,3 +29,35 @@ class Cancelled(KeyboardInterrupt):
     """Ctrl-C, or `ui.cancel()`. `except Exception` does not catch it."""
 
     output: str | None = None  # what the command that it stopped had printed
+
+
+class FileError(ValueError):
+    """A problem with a file that a tool was given."""
+
+    def __init__(self, path: Path, problem: str) -> None:
+        super().__init__(f"{path.name} {problem}")
+        self.path, self.problem = path, problem
+
+
+class ErrorResult(str):
+    """The text of a failed call. Unlike a file that begins "error:", it has a cause."""
+
+    cause: Exception
+
+
+def error_result(error: Exception, workspace: Path) -> str:
+    """An exception in plain words for the model, with paths from the workspace."""
+    if isinstance(error, FileError):
+        text = f"{error.path} {error.problem}"
+    elif isinstance(error, OSError) and error.strerror:
+        reason = "does not exist" if error.errno == errno.ENOENT else error.strerror
+        text = f"{error.filename}: {reason}" if error.filename else reason
+    elif isinstance(error, ValueError | OSError | Failure):
+        text = str(error)
+    else:  # probably a bug, whose text alone may say little
+        text = f"{type(error).__name__}: {error}"
+    if isinstance(error, FileError | OSError | RuntimeError) and workspace.name:
+        text = text.replace(f"{workspace}{os.sep}", "").replace(str(workspace), ".")
+    result = ErrorResult(f"error: {text}")
+    result.cause = error
+    return result

@@ -6,12 +6,11 @@ import signal
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from shared.cli import flags, stages
-from shared.errors import Failure, UsageError
+from shared.cli import advice, flags, stages
+from shared.errors import Failure
 from shared.options import Options
 from shared.text import one_line
 
@@ -31,7 +30,8 @@ def run_stage(folder: Path, argv: Sequence[str]) -> int:
             vars(options).update(options.settings)  # where 0.1.0's extras look
             extras = stages.load(folder, "extras")
             agent = stack.enter_context(extras.installed(agent, options)) or agent
-        check_rules(agent, options)
+        if hasattr(agent, "gate"):
+            advice.review(agent, options)
         agent.ui.emit(
             "start",
             stage=folder.name,
@@ -41,15 +41,6 @@ def run_stage(folder: Path, argv: Sequence[str]) -> int:
         )
         module.main(agent)
     return int(agent.ui.status)
-
-
-def check_rules(agent: Any, options: Options) -> None:
-    """A misspelt --deny would protect nothing, and nobody would know."""
-    for rule in options.deny + options.allow:
-        names = [tool.name for tool in agent.tools.tools]
-        wanted = rule.partition(":")[0].strip().lower()
-        if not any(fnmatchcase(name.lower(), wanted) for name in names):
-            raise UsageError(f"'{rule}' names no tool. Use {', '.join(names)}.")
 
 
 def suggestion(options: Options) -> str | None:

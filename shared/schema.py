@@ -146,3 +146,14 @@ def spelled(word: str, known: Collection[str]) -> str:
 
 def letters(word: str) -> str:
     return "".join(char for char in word.casefold() if char not in " _-")
+
+
+def read_arguments(text: str) -> Any:
+    """A call's arguments arrive as a string, which may not be JSON."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        raise ValueError(
+            "the arguments are not valid JSON, so nothing was run. If your reply "
+            "was cut off at its length limit, do the work in smaller pieces."
+        ) from None

@@ -24,6 +24,8 @@ from shared.options import Options
 
 IDS = itertools.count(1)
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
+# A lab that was started with 0.1.0 is not held to these checks.
+newer = pytest.mark.newer
 
 
 def say(text):
@@ -51,6 +53,16 @@ def ctrl_c(*_):
     raise KeyboardInterrupt
 
 
+def broken_off(text):
+    """A reply during which the user presses Ctrl-C, just after `text` is shown."""
+
+    def pieces():
+        yield from wire.streamed(say(text))[:-2]
+        raise KeyboardInterrupt
+
+    return httpx.Response(200, content=pieces())
+
+
 def expect_messages(items, name):
     """The commonest slip, which would otherwise fail far from its cause."""
     for number, item in enumerate(items, 1):
@@ -60,7 +72,7 @@ def expect_messages(items, name):
                 "Each item must be one message: a dict, such as user(text), "
                 "system(text) or the reply that model.complete returns."
             )
-        if item.get("role") == "tool" and item["content"] is None:
+        if item.get("role") == "tool" and item["content"] in (None, "None"):
             pytest.fail("A tool's result is None. Does run() return the text?")
 
 

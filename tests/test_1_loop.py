@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import ctrl_c, say
+from harness import broken_off, ctrl_c, newer, say
 from shared.errors import ModelError
 from shared.mock.engine import error
 
@@ -59,11 +59,28 @@ def test_ctrl_c_ends_the_turn_and_not_the_program(bench):
     assert bench.answer == "still here", "After Ctrl-C, the next line should work."
 
 
+@newer
+def test_a_request_that_was_stopped_does_not_still_stand(bench):
+    for stop, word in [(ctrl_c, "cancelled"), (error(400, "staged"), "interrupted")]:
+        bench.talk("Delete the docs.", "List the tests.", replies=[stop, say("ok")])
+        assert word in bench.messages[-2]["content"], (
+            "The model was sent both requests, and would carry out both. Do the work "
+            "of a turn inside `with self.ui.if_stopped(self.remember):`."
+        )
+
+
+@newer
+def test_text_that_was_shown_before_ctrl_c_stays_in_the_history(bench):
+    bench.talk("one", "two", replies=[broken_off("First, back up."), say("ok")])
+    assert "First, back up." in bench.sent, "The user may reply to what they have read."
+
+
 def test_a_reply_that_is_only_reasoning_is_never_sent_back(bench):
     thought = {**say(""), "reasoning_content": "hmm"}
-    bench.talk("one", "two", replies=[thought, say("ok")])
-    roles = [message["role"] for message in bench.messages]
-    assert "assistant" not in roles, "Servers refuse an empty assistant message."
+    agent = bench.talk("one", "two", replies=[thought, say("ok")])
+    assert all(message["content"] for message in agent.messages), (
+        "The history holds an empty message. Servers refuse those."
+    )
 
 
 def test_blank_lines_and_commands_are_not_sent(bench):

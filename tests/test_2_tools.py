@@ -4,8 +4,9 @@ import os
 
 import pytest
 
-from harness import call, calls, ctrl_c, posix, say, stream
+from harness import call, calls, ctrl_c, newer, posix, say, stream
 from shared import disk
+from shared.cli import stages
 
 STAGE = 2
 
@@ -23,7 +24,7 @@ def test_a_result_goes_back_to_the_model_in_the_same_turn(bench):
     bench.talk("Read greet.py.")
     assert "def greet" in bench.sent, (
         "The model asked for read_file, and was not sent the result. The history "
-        "needs the reply first, then each result from run_all. Then ask again."
+        "needs the reply first, then a result for each call. Then ask again."
     )
     assert len(bench.requests) == 2, "A reply without tool calls ends the turn."
     assert not bench.shown("error"), "A turn that ends with an answer has not failed."
@@ -87,8 +88,65 @@ def test_after_ctrl_c_every_call_still_has_a_result(bench, monkeypatch):
     bench.talk("go", "again", replies=[work, say("ok")])
     assert len(bench.results) == 3, "Three calls need three results."
     assert "greet.py" in bench.results[0], (
-        "The first result was lost. Remember each one as run_all yields it."
+        "The first result was lost. Remember each one as soon as you have it."
     )
+
+
+@newer
+def test_after_ctrl_c_the_model_learns_which_calls_never_began(bench, monkeypatch):
+    monkeypatch.setattr(disk, "start_of", ctrl_c)
+    work = calls(("read_file", {"path": "greet.py"}), ("list_dir", {}))
+    bench.talk("go", "again", replies=[work, say("ok")])
+    assert "outcome unknown" in bench.results[0] and "not run" in bench.results[1], (
+        "Call ui.show_call just before each call: that is how we know that it began."
+    )
+
+
+def with_tool(bench, run):
+    """Gives the agent one more tool, named `own`."""
+    tools = stages.load(bench.folder, "tools")
+    own = tools.Tool("own", "", {"type": "object"}, lambda: tools.Action(run))
+    return {"adapt": lambda agent: agent.tools.tools.append(own), "yes": True}
+
+
+def test_no_result_is_longer_than_the_limit_or_empty(bench):
+    def fail():
+        raise ValueError("x" * 50_000)
+
+    for run in (lambda: "x" * 20_001, fail):
+        bench.talk("go", replies=[call("own"), say("ok")], **with_tool(bench, run))
+        assert 20_000 < len(bench.results[0]) < 20_100 and "Cut" in bench.results[0], (
+            "A result is sent again with every later request. Cut it, and say so."
+        )
+    bench.talk("go", replies=[call("own"), say("ok")], **with_tool(bench, lambda: ""))
+    assert bench.results[0], "Some servers refuse an empty result."
+
+
+@newer
+def test_a_model_that_repeats_itself_is_told(bench):
+    good = [call("read_file", path="greet.py") for _ in range(3)]
+    bad = [call("read_file", path="missing") for _ in range(2)]
+    replies = [*good, *bad, say("ok"), call("read_file", path="greet.py"), say("ok")]
+    bench.talk("go", "again", replies=replies)
+    told = ["this call before" in result for result in bench.results]
+    assert told == [False, False, True, False, True, False], (
+        "Pass each result through tools.for_model, and clear tools.seen at each turn."
+    )
+
+
+@newer
+def test_the_system_prompt_says_where_the_agent_is(bench):
+    bench.talk("hello")
+    assert "greet.py" in bench.messages[0]["content"], "Name the workspace's files."
+
+
+@newer
+def test_an_error_names_a_file_as_the_model_would(bench):
+    (bench.dir / "src").mkdir()
+    for tool, more in [("read_file", {}), ("list_dir", {})]:
+        result = bench.use(tool, path="src/gone", **more)
+        assert result.replace("\\", "/").startswith("error: src/gone"), result
+        assert "does not exist" in result, "Return error_result(error, workspace)."
 
 
 def test_a_call_cut_off_by_the_length_limit_is_not_run(bench):
@@ -112,6 +170,14 @@ def test_no_path_leaves_the_workspace(bench):
     )
 
 
+@newer
+def test_a_path_in_the_home_folder_is_outside_too(bench):
+    for path in ["~/bin/x", "$HOME/x", "%USERPROFILE%/x", "~nobody-at-all/x", "$TMP/x"]:
+        result = bench.use("write_file", path=path, content="")
+        assert result.startswith("error:"), f"{path} made a folder with that odd name."
+    assert bench.use("write_file", path="~$draft.txt", content="").startswith("Wrote")
+
+
 @posix
 def test_a_link_does_not_lead_out_either(bench):
     (bench.dir / "link").symlink_to(bench.root)
@@ -133,6 +199,16 @@ def test_an_edit_changes_no_byte_outside_its_match(bench):
         (bench.dir / "f").write_bytes(before)
         bench.use("edit_file", path="f", old=old, new=new)
         assert (bench.dir / "f").read_bytes() == after, f"{before} should be {after}."
+
+
+@newer
+def test_lines_that_did_not_change_keep_their_ends(bench):
+    (bench.dir / "f").write_bytes(b'a,"x\ny"\r\nb,2\r\n')
+    bench.use("edit_file", path="f", old='"x\ny"\nb,2', new='"x\ny"\nb,3')
+    assert (bench.dir / "f").read_bytes() == b'a,"x\ny"\r\nb,3\r\n'
+    (bench.dir / "f").write_bytes(b"\xef\xbb\xbfa\r\n")
+    bench.use("write_file", path="f", content="a\nb\n")
+    assert (bench.dir / "f").read_bytes() == b"\xef\xbb\xbfa\r\nb\r\n"
 
 
 def test_an_edit_that_is_not_certain_is_refused(bench):

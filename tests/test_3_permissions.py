@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import Lifeline, call, calls, posix, say
+from harness import Lifeline, call, calls, ctrl_c, newer, posix, say
 
 STAGE = 3
 
@@ -60,13 +60,65 @@ def test_always_covers_one_tool_on_one_path(bench, always):
     assert not (bench.dir / "other").exists(), "'a' for x says nothing of other files."
 
 
+def test_always_covers_no_other_tool_and_no_other_command(bench):
+    edit = call("edit_file", path="x", old="new", new="newer")
+    bench.talk("go", "a", "n", replies=[write("x"), edit, say("ok")])
+    assert (bench.dir / "x").read_text() == "new\n", "'a' was for write_file alone."
+    replies = [bash("echo a"), bash("echo a"), bash("echo b"), say("ok")]
+    bench.talk("go", "a", "n", replies=replies)
+    assert [q.preview for q in bench.shown("question")] == ["echo a", "echo b"], (
+        "Show the very command that would run. 'a' covers that command and no other."
+    )
+
+
+@newer
+def test_the_question_says_what_it_is_about_and_what_always_covers(bench):
+    bench.talk("go", "n", "n", replies=[write("./x"), bash("ls"), say("ok")])
+    file, command = bench.shown("question")
+    assert file.title == file.always == "write_file x" and command.title == "bash"
+    assert "exact" in command.always, "Pass the scope to ui.confirm as `always`."
+
+
+@newer
+def test_the_words_after_a_no_reach_the_model(bench):
+    for answer in ["no, use the Attic", "yes please"]:
+        bench.talk("go", answer, replies=[write("x"), say("ok")])
+        assert not (bench.dir / "x").exists(), f"{answer!r} is not a clear yes."
+        assert answer in bench.results[0], (
+            "The model needs the reason, as it was typed."
+        )
+        assert bench.notices, "Tell the user that this answer was taken as no."
+    for answer in ["", "n", "NO"]:
+        bench.talk("go", answer, replies=[write("x"), say("ok")])
+        assert not bench.notices, f"{answer!r} is a plain no, and needs no notice."
+
+
+@newer
+def test_after_a_no_the_rest_of_that_reply_is_not_run(bench):
+    work = calls(*(("write_file", {"path": p, "content": ""}) for p in "abc"))
+    replies = [work, write("d"), say("ok")]
+    bench.talk("go", "n", "y", replies=replies, allow=["write_file:c"])
+    assert ["said no" in result for result in bench.results[1:3]] == [True, True], (
+        "The later calls may count on the refused one. Set the gate's said_no."
+    )
+    assert [p.name for p in bench.dir.glob("?")] == ["d"], "The next reply starts anew."
+    bench.talk(prompt="go", replies=[work, say("ok")], allow=["write_file:c"])
+    assert (bench.dir / "c").exists(), "Under -p nobody has said no: see ui.can_ask."
+
+
+@newer
+def test_ctrl_c_at_a_question_means_that_nothing_was_run(bench):
+    bench.talk("go", ctrl_c, "again", replies=[bash("ls", "pwd"), say("ok")])
+    assert ["not run" in result for result in bench.results] == [True, True]
+
+
 def test_with_nobody_to_ask_the_answer_is_no(bench):
     bench.talk("y", replies=[write("x"), say("ok")], prompt="go")
     bench.talk("go", replies=[write("x"), say("ok")])
     assert not (bench.dir / "x").exists(), "Neither -p nor the end of input is a yes."
 
 
-def test_deny_beats_allow_and_yes_however_the_path_is_spelt(bench):
+def test_deny_beats_allow_and_yes_however_the_path_is_written(bench):
     paths = ["keep/x", "./keep/x", "a/../keep/x", "KEEP/x", str(bench.dir / "keep/x")]
     for rule in ["write_file:keep/*", "Write_File:./Keep/", f"*:{bench.dir}/keep"]:
         work = calls(*(("write_file", {"path": p, "content": ""}) for p in paths))
@@ -83,6 +135,44 @@ def test_an_allow_rule_covers_only_what_it_names(bench):
     assert (bench.dir / "a.md").exists() and not (bench.dir / "b.md").exists()
 
 
+@newer
+def test_a_rule_for_paths_allows_no_command(bench):
+    replies = [write("a.md"), bash("rm greet.py a.md"), say("ok")]
+    bench.talk("go", "n", replies=replies, allow=["*:*.md"])
+    assert (bench.dir / "a.md").exists(), "To allow a command, a rule must name bash."
+
+
+def test_a_rule_with_no_glob_allows_every_use(bench):
+    bench.talk("go", replies=[bash("echo a; echo b"), say("ok")], allow=["bash"])
+    bench.talk("go", replies=[bash("echo a; ls"), say("ok")], allow=["bash:echo a; ls"])
+    assert not bench.shown("question"), "A command that equals the glob is allowed."
+
+
+@newer
+def test_a_file_that_may_not_be_read_is_never_opened(bench, monkeypatch):
+    opened = []
+    monkeypatch.setattr("shared.disk.start_of", opened.append)
+    for rules in [{"deny": ["read_file:.env"], "yes": True}, {"prompt": "go"}]:
+        read, edit = {"path": ".env"}, {"path": ".env", "old": "a", "new": "b"}
+        work = calls(("read_file", read), ("edit_file", edit))
+        bench.talk("go", replies=[work, say("ok")], **rules)
+    bench.talk("go", replies=[write("greet.py"), say("ok")], deny=["write_file"])
+    assert not opened, "Planning an edit opens the file. Call gate.before_plan first."
+
+
+@newer
+def test_a_call_that_fails_is_not_blamed_on_the_user(bench):
+    replies = [call("list_dir", path="nowhere"), say("ok")]
+    bench.talk("go", replies=replies, deny=["read_file"])
+    assert "nowhere" in bench.results[0], "The model needs the real error."
+
+
+@newer
+def test_a_misspelled_deny_stops_the_first_turn(bench):
+    bench.talk("go", "go", deny=["shell"])
+    assert not bench.requests and "bash" in bench.shown("error")[1].text
+
+
 def test_nobody_is_asked_about_a_call_that_would_fail(bench):
     work = calls(
         ("edit_file", {"path": "greet.py", "old": "absent", "new": "x"}),
@@ -97,9 +187,9 @@ def test_nobody_is_asked_about_a_call_that_would_fail(bench):
 
 def test_a_refused_call_reveals_nothing_of_a_secret(bench):
     (bench.dir / ".ENV").write_text("PIN=4711\n")
-    guesses = [{"path": ".ENV", "old": f"PIN={n}", "new": ""} for n in (4, 5)]
-    work = calls(("read_file", {"path": ".ENV"}), *(("edit_file", g) for g in guesses))
-    bench.talk("go", "n", "n", replies=[work, say("ok")])
+    guesses = [call("edit_file", path=".ENV", old=f"PIN={n}", new="") for n in (4, 5)]
+    replies = [call("read_file", path=".ENV"), *guesses, say("ok")]
+    bench.talk("go", "n", "n", "n", replies=replies)
     assert "4711" not in bench.sent, "Reading a secret needs approval."
     assert ".ENV" in bench.shown("question")[0].preview, (
         "With no preview, show the subject."
@@ -128,6 +218,18 @@ def test_a_link_does_not_disguise_a_secret(bench):
     assert "4711" not in bench.sent, "Rules should see where a path leads."
 
 
+@posix
+@newer
+def test_a_secret_that_is_a_link_is_still_a_secret(bench):
+    (bench.dir / "api").mkdir()
+    (bench.dir / "dev").write_text("PIN=4711\n")
+    (bench.dir / "api/.env").symlink_to("../dev")
+    bench.talk("Read api/.env.", "n")
+    assert "4711" not in bench.sent, (
+        "Rules should also see the name that was asked for."
+    )
+
+
 def test_what_is_written_is_what_was_approved(bench):
     def edit_it_myself():
         (bench.dir / "greet.py").write_text("my own work")
@@ -142,7 +244,14 @@ def test_what_is_written_is_what_was_approved(bench):
 def test_the_shell_runs_in_the_workspace_and_reports_failure(bench):
     assert "greet.py" in bench.use("bash", command="ls"), "Offer the shell tool."
     result = bench.use("bash", command="echo oops; exit 3")
-    assert result.startswith("error:") and "3" in result and "oops" in result
+    assert "status 3" in result and "oops" in result, "Give the status and the output."
+
+
+@newer
+def test_a_status_is_not_an_error(bench):
+    assert not bench.use("bash", command="exit 1").startswith("error:"), (
+        "grep ends with 1 when it finds nothing, and that is an answer."
+    )
 
 
 def test_an_allowed_command_cannot_carry_another(bench):
@@ -159,9 +268,11 @@ def test_an_allowed_command_cannot_carry_another(bench):
 
 
 def test_a_denied_command_cannot_ride_on_another(bench):
-    work = bash("ls; rm greet.py", "echo $(rm  greet.py)", "  rm greet.py")
+    work = bash("ls; rm greet.py", "echo $(rm  greet.py)", "  RM greet.py; :")
     bench.talk("go", replies=[work, say("ok")], deny=["bash:rm *"], yes=True)
-    assert (bench.dir / "greet.py").exists(), "Deny if any part of a command matches."
+    assert all("denied" in result for result in bench.results), (
+        "Deny if any part of a command matches."
+    )
 
 
 @posix

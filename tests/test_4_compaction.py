@@ -2,9 +2,12 @@
 
 import json
 
+import httpx
 import pytest
 
-from harness import call, calls, say, stream
+from harness import call, calls, newer, say, stream
+from shared.llm import tool_result, user
+from shared.mock import wire
 from shared.mock.engine import error
 from shared.mock.strict import size_of
 
@@ -38,14 +41,21 @@ def test_past_the_budget_a_summary_stands_in_for_the_older_half(bench):
 
 
 def test_it_compacts_until_the_view_fits_and_then_stops(bench):
-    bench.summary = say("long " * 800)
-    bench.talk(*CHATTER[:9], budget=2000)
-    sizes = [(shown.before, shown.after) for shown in bench.shown("compaction")]
-    assert all(before > 2000 for before, _ in sizes), (
-        "A summary was paid for under the budget. Measure again after each one."
-    )
-    assert max(map(size_of, bench.requests)) < 2050, (
+    def summary():  # The first compaction saves too little.
+        compacted = any("summary" in entry for entry in agents[0].messages)
+        return say("short" if compacted else "long " * 700)
+
+    def shrink_the_budget():
+        agents[0].context.budget = 2200
+        return "go on"
+
+    agents, bench.summary = [], summary
+    bench.talk(*CHATTER, shrink_the_budget, adapt=agents.append)
+    assert size_of(bench.requests[-1]) < 2250, (
         "One summary was not enough, and the request was sent over the budget."
+    )
+    assert all(shown.before > 2200 for shown in bench.shown("compaction")), (
+        "A summary was paid for under the budget. Measure again after each one."
     )
 
 
@@ -131,7 +141,7 @@ def test_a_failed_summary_replaces_nothing(bench, kind):
     assert all(line in bench.sent for line in CHATTER[:6]), (
         f"The summary was {kind}. The turn should go on with all its messages."
     )
-    assert 1 <= len(bench.summaries) <= 12, "Try once a step, and then go on."
+    assert 1 <= len(bench.summaries) <= 12, "After a failure, go on."
 
 
 def test_one_huge_message_does_not_compact_for_ever(bench):
@@ -142,22 +152,94 @@ def test_one_huge_message_does_not_compact_for_ever(bench):
 
 
 def test_too_long_from_the_server_compacts_and_retries(bench):
-    bench.window = 2500
-    bench.talk("go", replies=reads(bench, 16), budget=900_000)
+    bench.window = 4000
+    bench.talk("go", replies=reads(bench, 22), budget=900_000)
     assert bench.answer == "done", (
         "On TooLong, lower the budget, compact and retry. Does compact() return True?"
     )
     assert bench.overflows <= 2, "Lower the budget, or the same thing happens again."
 
 
-def test_a_message_far_over_the_window_is_summarised_in_pieces(bench):
-    bench.window = 2000
-    words = [f"<{number}>" for number in range(3000)]
-    bench.talk(" ".join(words), "My name is Ada.", budget=900_000)
+@newer
+def test_a_summary_that_does_not_help_is_not_bought_at_every_step(bench):
+    for bad in [BAD_SUMMARIES["cut short"], lambda: say("longer " * 9000)]:
+        bench.summary, bench.summaries = bad, []
+        bench.talk("go", replies=reads(bench, 14), budget=1500)
+        assert not bench.shown("compaction"), "That summary does not shrink the view."
+        assert 2 <= len(bench.summaries) <= 4, "Wait longer after each failure."
+
+
+@newer
+def test_an_overflow_lowers_the_budget_only_if_that_helped(bench):
+    too_long = error(400, "This model's maximum context length is 8 tokens")
+    agent = bench.talk("hi", replies=[too_long])
+    assert agent.context.budget == 24_000, "There was nothing to shrink."
+    agent = bench.talk(*CHATTER[:3], replies=[say("ok"), say("ok"), too_long])
+    assert agent.context.budget == 3000, "Call context.stay_under, after the retry."
+
+
+@newer
+def test_one_huge_message_costs_one_summary(bench):
+    bench.talk("START " + "log " * 200_000 + "END", "My name is Ada.")
     assert "Ada" in bench.answer, "One oversized message blocked the conversation."
-    read = json.dumps(bench.summaries)
-    lost = [word for word in words if word not in read]  # A piece may split a word.
-    assert len(lost) < len(bench.summaries), "The middle was dropped unread."
+    [request] = bench.summaries
+    assert (
+        size_of(request) < 24_000 and "START" in str(request) and "END" in str(request)
+    )
+
+
+def long_history(bench, **options):
+    """Far more than one request for a summary can hold."""
+
+    def fill(agent):
+        for number in range(20):
+            asked = call("list_dir")
+            result = tool_result(asked["tool_calls"][0]["id"], f"<{number}>" * 300)
+            agent.messages += [user("go"), asked, result]
+
+    return bench.talk("My name is Ada.", adapt=fill, **options)
+
+
+@newer
+def test_a_long_history_is_summarised_in_pieces_that_the_server_takes(bench):
+    bench.window = 2000
+    long_history(bench, budget=900_000)
+    everything = json.dumps(bench.summaries) + bench.sent
+    assert all(f"<{number}>" in everything for number in range(20))
+    assert "Ada" in bench.answer
+
+
+@newer
+def test_the_pieces_that_worked_are_kept(bench):
+    replies = iter([say("THE FIRST PIECE")])
+    bench.summary = lambda: next(replies, error(400, "no"))
+    long_history(bench, budget=1500)
+    assert "THE FIRST PIECE" in bench.sent and "<0>" not in bench.sent
+    read = str(bench.summaries[0])
+    assert all(f"<{n}>" in read + bench.sent for n in range(20)), "A result was lost."
+
+
+@newer
+def test_the_budget_holds_in_any_script(bench):
+    def counted():  # by a server that takes two tokens for each of these letters
+        text = json.dumps(bench.last_request, ensure_ascii=False)
+        counts.append(len(text) // 4 + 2 * text.count("\u1200"))
+        events = wire.streamed(say("ok"), {"prompt_tokens": counts[-1]})
+        return httpx.Response(200, content=b"".join(events))
+
+    counts = []
+    bench.talk(*["\u1200" * 200] * 12, replies=[counted] * 12, budget=3000)
+    assert max(counts) < 3500, "Four characters to a token is only true of English."
+
+
+@newer
+def test_the_summary_is_asked_for_what_a_long_task_needs(bench):
+    bench.talk(*CHATTER[:4], "/compact")
+    order = bench.summaries[0]["messages"][-1]["content"].split("</transcript>")[1]
+    for word in ["task", "constraint", "decision", "fail", "test"]:
+        assert word in order.lower(), (
+            f"After 'go on', only the summary can give the {word}s. Ask for them."
+        )
 
 
 def test_compact_and_context_are_commands(bench):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import call, posix, say
+from harness import call, ctrl_c, newer, posix, say
 
 STAGE = 5
 HEADER = b'{"type": "session", "version": 1}\n'
@@ -50,7 +50,7 @@ def test_a_new_agent_goes_on_from_the_file(bench, file):
 
 
 def test_a_call_is_on_disk_before_it_runs(bench, file):
-    bench.talk("Read chat.jsonl.", session=file)
+    bench.talk("Read chat.jsonl.", session=file, yes=True)
     assert "read_file" in bench.results[0], (
         "The model's call should be in the file by the time the tool runs."
     )
@@ -61,6 +61,47 @@ def test_a_call_without_a_result_is_not_run_again(bench, file):
     bench.talk("and?", session=file, yes=True)
     assert not (bench.dir / "x").exists(), "It may have run already. Do not repeat it."
     assert "outcome unknown" in bench.sent, "Tell the model that nobody knows."
+
+
+@newer
+def test_a_request_that_got_no_reply_does_not_stand_after_a_resume(bench, file):
+    file.write_bytes(lines(user("Delete the docs.")))
+    bench.talk("Delete the tests.", replies=[ctrl_c], session=file)
+    bench.talk("hello", session=file)
+    assert "interrupted" in bench.messages[2]["content"], "The process died there."
+    assert "cancelled" in bench.messages[4]["content"], "The user pressed Ctrl-C there."
+
+
+@newer
+def test_a_deleted_session_is_written_again(bench, file):
+    def delete():
+        file.unlink()
+        return "What is my name?"
+
+    bench.talk("My name is Ada.", delete, session=file)
+    assert "written again" in bench.notices
+    assert len(bench.talk(session=file).messages) == 4
+
+
+@newer
+def test_the_live_session_cannot_be_written_and_is_read_only_with_approval(bench, file):
+    replies = [
+        call("write_file", path=n, content="") for n in (file.name, "chat.jsonl.lock")
+    ]
+    replies += [call("edit_file", path=file.name, old="version", new=""), say("ok")]
+    bench.talk("go", replies=replies, session=file, yes=True, allow=["*"])
+    assert ["denied" in result for result in bench.results] == [True] * 3
+    bench.talk("Read chat.jsonl.", "n", session=file)
+    assert bench.shown("question"), "A session holds everything that was ever read."
+
+
+@newer
+def test_a_files_own_system_message_outlives_a_compaction(bench, file):
+    chat = [user("word " * 100), say("word " * 100)] * 3
+    file.write_bytes(lines({"role": "system", "content": "Speak French."}, *chat))
+    bench.talk("hi", "/compact", "hello", session=file)
+    assert bench.summaries and "Speak French." in bench.messages[0]["content"]
+    assert json.dumps(bench.requests[0]).count("Speak French.") == 1
 
 
 def test_a_torn_line_costs_only_itself(bench, file):
@@ -91,7 +132,7 @@ def test_a_damaged_line_is_skipped_with_a_warning(bench, file):
 
 def test_a_summary_is_paid_for_once(bench, file):
     bench.summary = say("THE SUMMARY")
-    bench.talk("one", "two", "three", "four", "/compact", session=file)
+    bench.talk("one", "two " * 50, "three", "four " * 50, "/compact", session=file)
     bench.talk("five", session=file)
     assert "THE SUMMARY" in bench.sent and '"one"' not in bench.sent, (
         "A resumed agent should start from the saved summary, not pay for another."
@@ -159,10 +200,10 @@ def test_what_cannot_be_saved_is_not_run(bench, file):
 
 
 def test_continue_takes_the_latest_session(bench):
-    bench.talk("older")
+    bench.talk("earlier")
     bench.talk("newer")
     bench.talk("now", resume_latest=True)
-    assert "newer" in bench.sent and "older" not in bench.sent
+    assert "newer" in bench.sent and "earlier" not in bench.sent
     assert (bench.dir / ".pinocchio/.gitignore").read_text() == "*\n"
 
 

@@ -21,7 +21,8 @@ class Agent:
 
     def turn(self, text: str) -> None:
         self.remember(user(text))
-        self.remember(self.ask())
+        with self.ui.if_stopped(self.remember):  # or the request would still stand
+            self.remember(self.ask())
 
     def ask(self) -> Message:
         messages = [system(self.prompt), *self.messages]

@@ -1,10 +1,9 @@
 """The agent. A model remembers nothing from one request to the next, so we keep
 a list of messages and send it again each time. That list is the only memory."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from shared.errors import Failure
+from shared.errors import Failure, error_result
 from shared.launch import launch
 from shared.llm import Message, Model, ToolCall, connect, system, tool_result, user
 from shared.options import Options
@@ -14,6 +13,7 @@ if __name__ == "__main__":
     launch(__file__)  # reads the command line, then calls main(build(options))
 
 from .files import FILE_TOOLS
+from .prompt import system_prompt
 from .tools import Toolbox, paired
 
 
@@ -21,36 +21,42 @@ from .tools import Toolbox, paired
 class Agent:
     model: Model
     ui: UI
+    prompt: str
     tools: Toolbox
     max_steps: int
-    prompt: str = "You are Pinocchio, a coding assistant. Be brief, and never lie."
     messages: list[Message] = field(default_factory=list)
 
     def turn(self, text: str) -> None:
+        self.tools.seen.clear()
         self.remember(user(text))
-        for _ in range(self.max_steps):
-            reply = self.ask()
-            self.remember(reply)
-            if not reply.get("tool_calls"):
-                return
-            for result in self.run_all(reply["tool_calls"]):
-                self.remember(result)
+        with self.ui.if_stopped(self.remember):  # or the request would still stand
+            for _ in range(self.max_steps):
+                reply = self.ask()
+                self.remember(reply)
+                if not reply.get("tool_calls"):
+                    return
+                self.run_all(reply["tool_calls"])
         raise Failure(f"Stopped at --max-steps {self.max_steps}. Say 'go on' for more.")
 
     def ask(self) -> Message:
         messages = [system(self.prompt), *paired(self.messages)]
         return self.model.complete(messages, self.ui, self.tools.schemas())
 
-    def run_all(self, calls: list[ToolCall]) -> Iterator[Message]:
+    def run_all(self, calls: list[ToolCall]) -> None:
         for call in calls:
             self.ui.show_call(call)
-            text = self.run(call)
+            text = self.tools.for_model(call, self.run(call))
             self.ui.show_result(call, text)
-            yield tool_result(call["id"], text)
+            self.remember(tool_result(call["id"], text))
 
     def run(self, call: ToolCall) -> str:
-        plan = self.tools.plan(call)
-        return plan.run()
+        try:
+            request = self.tools.check(call)
+            action = request.tool.plan(**request.arguments)
+            self.ui.show_change(action.preview)
+            return action.run()
+        except Exception as error:  # The model may be able to fix it, so tell it.
+            return error_result(error, self.tools.workspace)
 
     def remember(self, message: Message) -> None:
         self.messages.append(message)
@@ -58,8 +64,8 @@ class Agent:
 
 def build(options: Options) -> Agent:
     model, ui = connect(options), open_ui(options)
-    tools = Toolbox(options.workspace, [*FILE_TOOLS])
-    return Agent(model, ui, tools, options.max_steps)
+    prompt, tools = system_prompt(options), Toolbox(options.workspace, [*FILE_TOOLS])
+    return Agent(model, ui, prompt, tools, options.max_steps)
 
 
 def main(agent: Agent) -> None:

@@ -1,44 +1,50 @@
 """The shell tool. It can do whatever you can, in the workspace or out of it,
 which is why it arrives together with the gate and not before."""
 
-import os
 from pathlib import Path
 
 from shared import process
 from shared.providers import KEY_VARIABLES
+from shared.ui import UI
 
 from .tools import Action, Tool
 
 TIMEOUT = {"type": "integer", "minimum": 1, "maximum": 600, "default": 60}
+PROPERTIES = {"command": {"type": "string"}, "timeout": TIMEOUT}
+SCHEMA = {"type": "object", "properties": PROPERTIES, "required": ["command"]}
+ABOUT = """Run a {name} command, for `timeout` seconds at most. Each starts afresh in
+the project's folder, so `cd` does not last. It gets no input, and leaves no jobs."""
 
 
-def shell_tool(workspace: Path) -> Tool:
-    name, shell = process.find_shell()
+class Shell:
+    """Every command goes through `runner`, which starts it and ends all its jobs."""
 
-    def bash(command: str, timeout: int) -> Action:
+    def __init__(self, workspace: Path, ui: UI) -> None:
+        self.workspace, self.ui, self.runner = workspace, ui, process.run
+        self.name, self.argv = process.find_shell()
+
+    def tool(self) -> Tool:
+        """One more Tool. A rule for it is compared with the command."""
+        about = ABOUT.format(name=self.name)
+        return Tool("bash", about, SCHEMA, self.plan, lambda given: given["command"])
+
+    def plan(self, command: str, timeout: int) -> Action:
+        """The preview is the whole command."""
         if not command.strip() or "\0" in command:
             raise ValueError("the command is empty, or holds a NUL")
-        return Action(lambda: run([*shell, command], workspace, timeout), command)
+        return Action(lambda: report(self.run(command, timeout)), command)
 
-    return Tool(
-        "bash",
-        f"Run a {name} command in the workspace, for `timeout` seconds at most. "
-        "It gets no input, and background jobs end when it does.",
-        {
-            "type": "object",
-            "properties": {"command": {"type": "string"}, "timeout": TIMEOUT},
-            "required": ["command"],
-        },
-        bash,
-    )
+    def run(self, command: str, timeout: int) -> process.Finished:
+        """Whatever a command prints is sent to the model."""
+        env = {k: v for k, v in process.unattended().items() if k not in KEY_VARIABLES}
+        argv = [*self.argv, command]
+        return self.runner(argv, self.workspace, env, timeout, ui=self.ui)
 
 
-def run(argv: list[str], workspace: Path, timeout: int) -> str:
-    # Whatever a command prints is sent to the model, so it must not see our keys.
-    env = {k: v for k, v in os.environ.items() if k not in KEY_VARIABLES}
-    finished = process.run(argv, workspace, env, timeout)
+def report(finished: process.Finished) -> str:
+    """A status is not an error: `grep` ends with 1 when it finds nothing."""
     if finished.status is None:
-        return f"error: timed out after {timeout} s\n{finished.output}"
+        return f"error: timed out. Its output until then:\n{finished.output}"
     if finished.status != 0:
-        return f"error: exit status {finished.status}\n{finished.output}"
+        return f"{finished.output}\n[exit status {finished.status}]"
     return finished.output

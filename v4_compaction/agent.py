@@ -1,10 +1,9 @@
 """The agent. A model remembers nothing from one request to the next, so we keep
 a list of messages and send it again each time. That list is the only memory."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from shared.errors import Failure, TooLong
+from shared.errors import Failure, TooLong, error_result
 from shared.launch import launch
 from shared.llm import Message, Model, ToolCall, connect, system, tool_result, user
 from shared.options import Options
@@ -13,47 +12,54 @@ from shared.ui import UI, open_ui
 if __name__ == "__main__":
     launch(__file__)  # reads the command line, then calls main(build(options))
 
-from .compaction import Context, Entry, measure, view
+from .compaction import Context
 from .files import FILE_TOOLS
 from .permissions import Gate
-from .shell import shell_tool
+from .prompt import system_prompt
+from .shell import Shell
 from .tools import Toolbox, paired
+from .view import Entry, measure, view
 
 
 @dataclass
 class Agent:
     model: Model
     ui: UI
+    prompt: str
     tools: Toolbox
     max_steps: int
+    shell: Shell
     gate: Gate
     context: Context
-    prompt: str = "You are Pinocchio, a coding assistant. Be brief, and never lie."
     messages: list[Entry] = field(default_factory=list)
 
     def turn(self, text: str) -> None:
+        self.gate.check_rules(self.tools.tools)
+        self.tools.seen.clear()
         self.remember(user(text))
-        for _ in range(self.max_steps):
-            reply = self.ask()
-            self.remember(reply)
-            if not reply.get("tool_calls"):
-                return
-            for result in self.run_all(reply["tool_calls"]):
-                self.remember(result)
+        with self.ui.if_stopped(self.remember):  # or the request would still stand
+            for _ in range(self.max_steps):
+                reply = self.ask()
+                self.remember(reply)
+                if not reply.get("tool_calls"):
+                    return
+                self.run_all(reply["tool_calls"])
         raise Failure(f"Stopped at --max-steps {self.max_steps}. Say 'go on' for more.")
 
     def ask(self) -> Message:
-        while self.context.is_due(self.messages, self.size(), self.ui):
-            if not self.compact():
+        while (size := self.size()) > self.context.budget:
+            if not (self.context.is_worth_trying(self.messages) and self.compact()):
+                self.ui.notice(f"Sending {size:,} tokens, which is over the budget.")
                 break
         messages = [system(self.prompt), *paired(view(self.messages))]
         try:
             return self.model.complete(messages, self.ui, self.tools.schemas())
-        except TooLong:  # The model's window is smaller than our budget.
-            self.context.budget = min(self.context.budget, self.size() * 3 // 4)
+        except TooLong:
             if not self.compact():
                 raise
-            return self.ask()
+        reply = self.ask()
+        self.context.stay_under(size)  # Only now do we know that shrinking helped.
+        return reply
 
     def compact(self) -> bool:
         before = self.size()
@@ -67,20 +73,26 @@ class Agent:
         return sum(self.sizes().values())
 
     def sizes(self) -> dict[str, int]:
-        return measure(self.prompt, self.tools.schemas(), self.messages)
+        return measure(self.prompt, self.tools.schemas(), self.messages, self.model)
 
-    def run_all(self, calls: list[ToolCall]) -> Iterator[Message]:
+    def run_all(self, calls: list[ToolCall]) -> None:
+        self.gate.said_no = False
         for call in calls:
             self.ui.show_call(call)
-            text = self.run(call)
+            text = self.tools.for_model(call, self.run(call))
             self.ui.show_result(call, text)
-            yield tool_result(call["id"], text)
+            self.remember(tool_result(call["id"], text))
 
     def run(self, call: ToolCall) -> str:
-        plan = self.tools.plan(call)
-        if refusal := self.gate.refusal(plan, self.ui):
-            return refusal
-        return plan.run()
+        try:
+            request = self.tools.check(call)
+            self.gate.before_plan(request)
+            action = request.tool.plan(**request.arguments)
+            self.gate.before_run(request, action)
+            self.ui.show_change(action.preview)
+            return action.run()
+        except Exception as error:  # The model may be able to fix it, so tell it.
+            return error_result(error, self.tools.workspace)
 
     def remember(self, message: Entry) -> None:
         self.messages.append(message)
@@ -88,19 +100,19 @@ class Agent:
 
 def build(options: Options) -> Agent:
     model, ui = connect(options), open_ui(options)
-    tools = Toolbox(options.workspace, [*FILE_TOOLS, shell_tool(options.workspace)])
-    gate = Gate(options.workspace, options.allow, options.deny, options.yes)
+    prompt, tools = system_prompt(options), Toolbox(options.workspace, [*FILE_TOOLS])
+    shell, gate = Shell(options.workspace, ui), Gate(options, ui)
+    tools.tools.append(shell.tool())
     context = Context(options.budget)
-    return Agent(model, ui, tools, options.max_steps, gate, context)
+    return Agent(model, ui, prompt, tools, options.max_steps, shell, gate, context)
 
 
 def main(agent: Agent) -> None:
     ui = agent.ui
     ui.commands["/messages"] = lambda _: ui.show_messages(agent.messages)
     ui.commands["/tools"] = lambda _: ui.show_tools(agent.tools.schemas())
-    ui.commands["/context"] = lambda _: ui.show_context(
-        agent.sizes(), agent.context.budget
-    )
+    context = agent.context
+    ui.commands["/context"] = lambda _: ui.show_context(agent.sizes(), context.budget)
     ui.commands["/compact"] = lambda _: agent.compact()
     for line in ui.lines():
         with ui.turn():  # An error or Ctrl-C ends the turn, not the program.

@@ -1,144 +1,120 @@
-"""The gate. Between planning a call and running it, a table of rules says allow,
-ask or deny. It is no sandbox: an approved command can do anything that you can."""
+"""The gate. A table of rules says allow, ask or deny, and a call that may not go on
+is stopped by an exception. It is no sandbox: an approved command can do anything."""
 
-import json
-import os
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
 from fnmatch import fnmatchcase
-from functools import cache
-from pathlib import Path
 
+from shared.globs import Place
+from shared.options import Options
+from shared.rules import Rule, check_denials, parse_rules
 from shared.ui import UI
 
-from .tools import Plan
+from .tools import Action, Request, Tool
 
-DENIED = "error: denied by a rule. Do not look for another way to do it."
-REFUSED = "error: the user did not approve this, so it was not done. Ask what to do."
+DENIED = "denied by a rule. Do not look for another way to do it."
+REFUSED = "the user did not approve this, so it was not done."
+SKIPPED = "not run, because the user said no to an earlier call in this reply."
 SHELL_SYNTAX = r"[;&|<>$`(){}\n\r]"  # Each can join a second action to a command.
 SECRETS = [".env", ".env.*", "*.env", ".envrc", "*.pem", "*.key", "id_rsa*"]
 SECRETS += ["id_ed25519*", ".ssh", ".aws", ".netrc", ".npmrc", ".pypirc", ".pinocchio"]
 
-Subject = Path | str  # what a call acts on: a resolved path, or a command
+# A Rule is a verdict, a tool and a glob (by default "*"). The user's own come first.
+DEFAULT_RULES = [Rule("ask", "read_file", name) for name in SECRETS]
+DEFAULT_RULES += [Rule("allow", "read_file"), Rule("allow", "list_dir")]
 
-
-@dataclass
-class Rule:
-    verdict: str  # allow, ask or deny
-    tool: str
-    glob: str = "*"
-
-
-# The first rule that matches decides. With none, we ask.
-DEFAULT_RULES = [
-    *[Rule("ask", "read_file", name) for name in SECRETS],
-    Rule("allow", "read_file"),
-    Rule("allow", "list_dir"),
-]
+Subject = Place | str  # what a call acts on: a file or folder, or else a command
 
 
 class Gate:
-    def __init__(
-        self, root: Path, allow: list[str], deny: list[str], yes: bool
-    ) -> None:
-        self.root, self.yes = root.resolve(), yes
-        self.rules = parse("deny", deny) + parse("allow", allow) + DEFAULT_RULES
-        self.always: set[tuple[str, Subject]] = set()
+    """It lives as long as the program, and so do the approvals that it remembers."""
 
-    def refusal(self, plan: Plan, ui: UI) -> str | None:
-        """What to tell the model instead of running the plan. None: go ahead."""
-        subject = subject_of(plan)
-        verdict = self.verdict(plan.name, subject)
+    def __init__(self, options: Options, ui: UI) -> None:
+        self.root, self.yes, self.ui = options.workspace.resolve(), options.yes, ui
+        self.rules = parse_rules(options.deny, options.allow)  # Each deny comes first.
+        self.unchecked = options.deny
+        self.checks: list[Callable[[Request], None]] = []  # Each may raise, to veto.
+        self.always: set[str] = set()
+        self.said_no = False  # to a call in the current reply
+
+    def before_plan(self, request: Request) -> None:
+        """Planning may open a file, so whatever forbids that must come first."""
+        if self.said_no:  # The later calls may count on the one that was refused.
+            raise PermissionError(SKIPPED)
+        for check in self.checks:
+            check(request)
+        subject = self.subject_of(request)
+        if self.look_up(request.tool.name, subject) == "deny":
+            raise PermissionError(DENIED)
+        if request.tool.name == "edit_file":  # Whether `old` matches gives text away.
+            self.approve("read_file", subject, "")
+
+    def before_run(self, request: Request, action: Action) -> None:
+        """The call can work, and we know what it would change. Now we can ask."""
+        self.approve(request.tool.name, self.subject_of(request), action.preview)
+
+    def approve(self, tool: str, subject: Subject, preview: object) -> None:
+        """Return if the rules or the user allow it. `--yes` lifts no deny."""
+        verdict = self.look_up(tool, subject)
         if verdict == "deny":
-            return DENIED
-        if plan.action is None:
-            # It will fail, so there is nothing to ask. But the reason may give
-            # away something about a file that the model is not allowed to read.
-            is_file = isinstance(subject, Path)
-            if not is_file or self.verdict("read_file", subject) == "allow":
-                return None
-            ui.notice(f"Not telling the model: {plan.error}")
-            return REFUSED
-        if verdict == "allow" or self.ask(plan.name, subject, plan.action.preview, ui):
-            return None
-        return REFUSED
+            raise PermissionError(DENIED)
+        if verdict == "ask" and not self.yes:
+            self.ask(tool, subject, preview)
 
-    def ask(self, tool: str, subject: Subject, preview: str, ui: UI) -> bool:
-        question = title(tool, subject, self.root)
-        answer = ui.confirm(question, preview or str(subject)).strip().lower()
-        if answer in ("a", "always"):
-            self.always.add((tool, subject))
-        return answer in ("y", "yes", "a", "always")
-
-    def verdict(self, tool: str, subject: Subject) -> str:
-        verdicts = [self.look_up(tool, subject)]
-        if tool == "edit_file":  # Whether `old` matches is a way to read the file.
-            verdicts.append(self.look_up("read_file", subject))
-        if "deny" in verdicts:
-            return "deny"
-        answered = self.yes or (tool, subject) in self.always
-        return "ask" if "ask" in verdicts and not answered else "allow"
+    def ask(self, tool: str, subject: Subject, preview: object) -> None:
+        """Only a clear yes counts. Any other words go to the model as the reason."""
+        if isinstance(subject, Place):
+            title = scope = key = f"{tool} {subject}"
+        else:
+            title, scope, key = tool, "this exact call", f"{tool} {subject} {preview}"
+        if key in self.always:
+            return
+        answer = self.ui.confirm(title, preview or subject, always=scope).strip()
+        if answer.lower() in ("a", "always"):
+            self.always.add(key)
+        elif answer.lower() not in ("y", "yes"):
+            self.said_no = self.ui.can_ask
+            if answer.lower() in ("", "n", "no"):
+                raise PermissionError(f"{REFUSED} Ask what to do.")
+            self.ui.notice("Taken as no, and passed on. To approve, type just y.")
+            raise PermissionError(f"{REFUSED} They said: {answer}")
 
     def look_up(self, tool: str, subject: Subject) -> str:
-        for rule in self.rules:
-            if self.matches(rule, tool, subject):
+        """The first rule that matches decides. With none, we ask."""
+        for rule in self.rules + DEFAULT_RULES:
+            if fnmatchcase(tool.lower(), rule.tool) and matches(rule, tool, subject):
                 return rule.verdict
         return "ask"
 
-    def matches(self, rule: Rule, tool: str, subject: Subject) -> bool:
-        """To allow, a rule must cover the whole. To stop, any part is enough."""
-        if not fnmatchcase(tool.lower(), rule.tool):
-            return False
-        if rule.glob == "*":
-            return True
-        if isinstance(subject, Path):
-            return matches_path(rule, subject.relative_to(self.root), self.root)
-        return matches_command(rule, subject)
+    def subject_of(self, request: Request) -> Subject:
+        """What a rule's glob is compared with."""
+        if request.path is None:
+            return request.tool.subject(request.arguments)
+        return Place(self.root, request.path)
+
+    def check_rules(self, tools: list[Tool]) -> None:
+        """A misspelled deny would stop nothing, so the first turn refuses it."""
+        check_denials(self.unchecked, [tool.name for tool in tools], self.root)
+        self.unchecked = []
+
+
+def matches(rule: Rule, tool: str, subject: Subject) -> bool:
+    """To allow, a rule must cover the whole. To stop, any part is enough."""
+    allows = rule.verdict == "allow"
+    if rule.glob == "*":
+        return True
+    if isinstance(subject, Place):
+        return subject.fits(rule.glob) if allows else subject.touches(rule.glob)
+    if allows and rule.tool != tool.lower():  # `*:*.md` must not allow `rm x y.md`.
+        return False
+    return matches_command(rule, subject)
 
 
 def matches_command(rule: Rule, command: str) -> bool:
+    """`echo hi; rm x` fits the glob `echo *`, and is two commands."""
     parts = re.split(SHELL_SYNTAX, command)
     if rule.verdict == "allow":
-        return command == rule.glob or (
-            len(parts) == 1 and fnmatchcase(command, rule.glob)
-        )
+        is_plain = len(parts) == 1
+        return command == rule.glob or (is_plain and fnmatchcase(command, rule.glob))
     parts = [" ".join(part.lower().split()) for part in [command, *parts]]
     return any(fnmatchcase(part, rule.glob.lower()) for part in parts)
-
-
-def matches_path(rule: Rule, path: Path, root: Path) -> bool:
-    # In lower case, because on macOS and Windows `.ENV` opens `.env`.
-    name, glob = path.as_posix().lower(), resolved(rule.glob, root)
-    if rule.verdict == "allow":
-        return fnmatchcase(name, glob)
-    return fnmatchcase(f"/{name}/", f"*/{glob}/*")
-
-
-@cache
-def resolved(glob: str, root: Path) -> str:
-    """A rule's path, spelt as a call's path is: `./Docs/` becomes `docs`."""
-    name = Path(os.path.relpath((root / glob).resolve(), root)).as_posix()
-    return "*" if name == "." else name.lower()
-
-
-def subject_of(plan: Plan) -> Subject:
-    if "path" in plan.arguments:
-        return Path(plan.arguments["path"])
-    if plan.name == "bash":
-        return str(plan.arguments.get("command", ""))
-    return json.dumps(plan.arguments)
-
-
-def title(tool: str, subject: Subject, root: Path) -> str:
-    if isinstance(subject, Path):
-        return f"{tool} {subject.relative_to(root).as_posix()}"
-    return tool
-
-
-def parse(verdict: str, texts: list[str]) -> list[Rule]:
-    """Rules from the command line, where each is TOOL or TOOL:GLOB."""
-    rules = []
-    for text in texts:
-        tool, _, glob = text.partition(":")
-        rules.append(Rule(verdict, tool.strip().lower(), glob.strip() or "*"))
-    return rules

@@ -3,15 +3,16 @@ them, plan the work, do it, and answer with text. A failure is an answer too."""
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from shared.disk import with_home
 from shared.llm import Message, ToolCall, tool_result
-from shared.schema import Json, checked
+from shared.schema import Json, checked, read_arguments
 
 MAX_RESULT = 20_000  # characters
 UNKNOWN = "error: interrupted, outcome unknown. Check before you try it again."
+REPEATED = "\n[You have made this call before, with this result. Do something else.]"
 
 
 @dataclass
@@ -19,103 +20,87 @@ class Action:
     """Work that a tool has checked, but not yet done."""
 
     run: Callable[[], str]
-    preview: str = ""  # what it would change, for a person to read
+    preview: object = ""  # what it would change, for a person to read
 
 
 @dataclass
 class Tool:
+    """Three things for the model to read, and a function for us to call."""
+
     name: str
     description: str
     parameters: Json  # a JSON schema
     plan: Callable[..., Action]  # takes the arguments, and must change nothing
+    subject: Callable[[Json], str] = json.dumps  # what it acts on, if not a `path`
 
 
 @dataclass
-class Plan:
-    name: str
-    arguments: Json = field(default_factory=dict)
-    action: Action | None = None  # None: the call cannot work, and `error` says why
-    error: str = ""
+class Request:
+    """A tool call that has passed our checks."""
 
-    def run(self) -> str:
-        try:
-            text = self.action.run() if self.action else f"error: {self.error}"
-        except Exception as error:  # The model may well be able to mend it.
-            text = f"error: {error}"
-        if len(text) > MAX_RESULT:
-            text = text[:MAX_RESULT] + "\n[Cut here. For the rest, ask for less.]"
-        return text or "(empty)"
+    tool: Tool
+    arguments: Json
+    path: str | None  # as the model wrote it; the one in `arguments` is resolved
 
 
-@dataclass
 class Toolbox:
-    workspace: Path
-    tools: list[Tool]
+    """The tools, and the workspace: the one folder that they may touch."""
+
+    def __init__(self, workspace: Path, tools: list[Tool]) -> None:
+        self.workspace, self.tools = workspace.resolve(), tools
+        self.seen: list[tuple[object, str]] = []  # this turn's calls and results
 
     def schemas(self) -> list[Json]:
         """All that the model ever learns about our tools."""
         schemas = []
         for tool in self.tools:
-            function = {
-                "name": tool.name,
-                "description": tool.description,
-                "parameters": tool.parameters,
-            }
-            schemas.append({"type": "function", "function": function})
+            function = {"name": tool.name, "description": tool.description}
+            schema = {**function, "parameters": tool.parameters}
+            schemas.append({"type": "function", "function": schema})
         return schemas
 
-    def plan(self, call: ToolCall) -> Plan:
-        plan = Plan(call["function"]["name"])
-        try:
-            tool = self.find(plan.name)
-            arguments = checked(parse(call["function"]["arguments"]), tool.parameters)
-            if "path" in arguments:  # Here, so that no tool can forget it.
-                arguments["path"] = inside(self.workspace, arguments["path"])
-            plan.arguments = arguments
-            plan.action = tool.plan(**arguments)
-        except Exception as error:
-            plan.error = str(error)
-        return plan
+    def check(self, call: ToolCall) -> Request:
+        """The model may invent a tool, forget an argument or write broken JSON."""
+        name, tools = call["function"]["name"], {tool.name: tool for tool in self.tools}
+        if name not in tools:
+            raise ValueError(f"there is no tool '{name}'. Use: {', '.join(tools)}")
+        given = read_arguments(call["function"]["arguments"])
+        arguments = checked(given, tools[name].parameters)
+        path = arguments.get("path")
+        if path is not None:  # Here, so that no tool can forget it.
+            arguments["path"] = inside(self.workspace, path)
+        return Request(tools[name], arguments, path)
 
-    def find(self, name: str) -> Tool:
-        for tool in self.tools:
-            if tool.name == name:
-                return tool
-        names = ", ".join(tool.name for tool in self.tools)
-        raise ValueError(f"there is no tool '{name}'. Use one of: {names}")
-
-
-def parse(arguments: str) -> Any:
-    try:
-        return json.loads(arguments)
-    except ValueError:
-        raise ValueError(
-            "the arguments are not valid JSON, so nothing was run. If your reply "
-            "was cut off at its length limit, do the work in smaller pieces."
-        ) from None
+    def for_model(self, call: ToolCall, result: str) -> str:
+        """Limit a result's size, and tell a model that is going round in circles."""
+        text = str(result) or "(empty)"
+        if len(text) > MAX_RESULT:
+            text = text[:MAX_RESULT] + "\n[Cut here. For the rest, ask for less.]"
+        repeats = self.seen.count((call["function"], text))
+        self.seen.append((call["function"], text))
+        allowed = 0 if text.startswith("error:") else 1  # A second look is fair.
+        return text + REPEATED if repeats > allowed else text
 
 
 def inside(workspace: Path, name: str) -> Path:
-    """Follow `..` and links first, and only then look at where the path leads."""
-    path = (workspace / name).resolve()
-    if not path.is_relative_to(workspace.resolve()):
-        raise ValueError(f"{name} is outside the workspace")
+    """Follow `~`, `..` and links first, and only then look at where the path leads."""
+    path = (workspace / with_home(name)).resolve()
+    if not path.is_relative_to(workspace):
+        raise ValueError(f"{name} is outside the workspace. Use a relative path.")
     return path
 
 
 def paired(messages: list[Message]) -> list[Message]:
-    """Give each call exactly one result, or the server will refuse the request.
-
-    Mending the list as it is sent covers every way of being interrupted at once.
-    """
-    mended: list[Message] = []
-    waiting: list[str] = []
+    """Give each call exactly one result, or the server will refuse the request."""
+    sent: list[Message] = []
+    places: dict[str, int] = {}  # for each call, where in `sent` its result goes
     for message in messages:
         if message["role"] != "tool":
-            mended += [tool_result(call_id, UNKNOWN) for call_id in waiting]
-            mended.append(message)
-            waiting = [call["id"] for call in message.get("tool_calls", [])]
-        elif message["tool_call_id"] in waiting:
-            waiting.remove(message["tool_call_id"])
-            mended.append(message)
-    return mended + [tool_result(call_id, UNKNOWN) for call_id in waiting]
+            sent.append(message)
+            places = {}
+            for call in message.get("tool_calls", []):
+                places[call["id"]] = len(sent)
+                sent.append(tool_result(call["id"], UNKNOWN))  # until we find better
+        elif message["tool_call_id"] in places:
+            sent[places.pop(message["tool_call_id"])] = message
+    return sent

@@ -1,92 +1,52 @@
-"""Compaction. The history only ever grows, but the model is sent a view of it:
-one summary, then the recent messages. The summary is an entry in the history."""
+"""Compaction. When the view is over its budget, we cut it in two and pay for a
+summary of the older half. Nothing here changes the history: it only makes entries."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypedDict, final
 
-from shared.errors import ModelError
-from shared.llm import Message, Model, system, user
-from shared.schema import Json
+from shared.llm import Message, Model
 from shared.ui import UI
 
 from .summary import fold
-from .tools import paired
+from .view import Compaction, Entry, split, tokens, view
 
-
-@final
-class Compaction(TypedDict):
-    type: Literal["compaction"]
-    summary: str
-    request: str  # the user's last message, word for word, if the cut has passed it
-    summarised: int  # how many messages the summary took in
-    keep: int  # how many stay in view, counted backwards from this entry
-
-
-Entry = Message | Compaction
-
-
-def view(history: list[Entry]) -> list[Message]:
-    summary, request, recent = split(history)
-    return preface(summary, request) + recent
-
-
-def split(history: list[Entry]) -> tuple[str, str, list[Message]]:
-    """The latest summary and its request, and the messages it has not replaced."""
-    summary, request, wanted = "", "", None
-    recent: list[Message] = []
-    for entry in reversed(history):
-        if wanted is not None and len(recent) >= wanted:
-            break
-        if "role" in entry:
-            recent.append(entry)
-        elif wanted is None:
-            summary, request = entry["summary"], entry["request"]
-            wanted = len(recent) + entry["keep"]
-    return summary, request, recent[::-1]
-
-
-def preface(summary: str, request: str) -> list[Message]:
-    # As user messages, because many servers allow only one system message.
-    messages = [user(f"Summary of the conversation:\n{summary}")] if summary else []
-    return [*messages, user(request)] if request else messages
+FIRST_WAIT = 4  # entries to let by after a failure; it doubles with each further one
+SMALLEST_BUDGET = 3000  # An overflow never lowers the budget past this.
 
 
 @dataclass
 class Context:
-    budget: int  # tokens
+    """The budget, and how long to wait before we pay for a summary that failed."""
 
-    def is_due(self, history: list[Entry], size: int, ui: UI) -> bool:
-        if size <= self.budget:
-            return False
-        _, _, messages = split(history)
-        if tokens(messages[: find_cut(messages, self.budget)]) > self.budget // 10:
-            return True
-        ui.notice(f"Over the budget of {self.budget:,}, with too little to summarise.")
-        return False
+    budget: int  # tokens
+    wait: int = FIRST_WAIT
+    next_try: int = 0  # a length of the history
+
+    def is_worth_trying(self, history: list[Entry]) -> bool:
+        """Not just after a failure, and not if there is too little to gain."""
+        summary, _, messages = split(history)
+        best = entry_for(history, find_cut(messages, self.budget), summary)
+        is_large = saving(history, best) > self.budget // 10
+        return is_large and len(history) >= self.next_try
 
     def compact(self, history: list[Entry], model: Model, ui: UI) -> Compaction | None:
-        """The entry that replaces the older half. If anything goes wrong, None."""
-        summary, request, messages = split(history)
-        cut = find_cut(messages, self.budget)
-        if cut == 0:
+        """The entry that stands in for the older half. None if that would not help."""
+        summary, _, messages = split(history)
+        older = messages[: find_cut(messages, self.budget)]
+        if not older:
             ui.notice("There is nothing old enough to summarise.")
             return None
-        try:
-            summary = fold(summary, paired(messages[:cut]), self.budget, model, ui)
-        except ModelError as error:
-            ui.notice(f"No summary, so nothing was replaced. {error}")
-            return None
-        for index, message in enumerate(messages):
-            if message["role"] == "user":
-                request = message["content"] if index < cut else ""
-        return Compaction(
-            type="compaction",
-            summary=summary,
-            request=request,
-            summarised=cut,
-            keep=len(messages) - cut,
-        )
+        summary, cut = fold(summary, older, self.budget, model, ui)
+        entry = entry_for(history, cut, summary)
+        if cut and saving(history, entry) > 0:
+            self.wait, self.next_try = FIRST_WAIT, 0
+            return entry
+        ui.notice(f"Nothing was replaced. The next try is {self.wait} messages away.")
+        self.wait, self.next_try = self.wait * 2, len(history) + self.wait
+        return None
+
+    def stay_under(self, size: int) -> None:
+        """The server refused this size, so its window is smaller than our budget."""
+        self.budget = min(self.budget, max(size * 3 // 4, SMALLEST_BUDGET))
 
 
 def find_cut(messages: list[Message], budget: int) -> int:
@@ -102,20 +62,18 @@ def find_cut(messages: list[Message], budget: int) -> int:
     return cut
 
 
-def measure(prompt: str, schemas: list[Json], history: list[Entry]) -> dict[str, int]:
-    summary, request, recent = split(history)
-    return {
-        "system prompt": tokens([system(prompt)]),
-        "tools": tokens(schemas),
-        "summary": tokens(preface(summary, request)),
-        "messages": tokens(recent),
-    }
+def entry_for(history: list[Entry], cut: int, summary: str) -> Compaction:
+    """If the cut passes the user's last message, we keep that word for word."""
+    _, request, messages = split(history)
+    for index, message in enumerate(messages):
+        if message["role"] == "user":
+            request = message["content"] if index < cut else ""
+    keep = len(messages) - cut
+    return Compaction(
+        type="compaction", summary=summary, request=request, summarised=cut, keep=keep
+    )
 
 
-def tokens(items: Sequence[Mapping[str, object]]) -> int:
-    """Four characters to a token, in every field: arguments are sent too."""
-    characters = 0
-    for item in items:
-        for name, value in item.items():
-            characters += len(name) + len(str(value)) + 8  # 8 for JSON's punctuation
-    return characters // 4
+def saving(history: list[Entry], entry: Compaction) -> int:
+    """How many tokens smaller the view would be with this entry."""
+    return tokens(view(history)) - tokens(view([*history, entry]))

@@ -16,9 +16,9 @@ STAGES = [ROOT / name for name in NAMES]
 # The source files that each stage adds. All but agent.py are carried forward as is.
 ADDS = [
     ["agent.py"],
-    ["tools.py", "files.py"],
+    ["tools.py", "files.py", "prompt.py"],
     ["permissions.py", "shell.py"],
-    ["compaction.py", "summary.py"],
+    ["compaction.py", "view.py", "summary.py"],
     ["session.py"],
 ]
 

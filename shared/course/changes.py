@@ -1,5 +1,7 @@
 """What differs between two folders, as data. The screen and the book both draw it."""
 
+import ast
+import contextlib
 import re
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
@@ -127,7 +129,7 @@ def near_changes(lines: list[Line], context: int = 3) -> list[Line | None]:
 
 
 def sentence_for(hunk: Hunk, stage: int) -> str:
-    """What a lesson says: the paragraph or bullet that has the piece's name in bold."""
+    """The lesson's paragraph with the piece's name in bold, or else its docstring."""
     added = [n for n, files in enumerate(stages.ADDS, 1) if hunk.change.file in files]
     if hunk.change.file == "agent.py":
         lessons = stages.STAGES[:stage][::-1]
@@ -135,8 +137,20 @@ def sentence_for(hunk: Hunk, stage: int) -> str:
         lessons = [stages.STAGES[number - 1] for number in added]
     for folder in lessons:
         lesson = (folder / "README.md").read_text(encoding="utf-8")
-        for block in re.split(r"\n\n|\n- ", lesson):
+        for block in lesson.split("\n\n"):
             if f"**`{hunk.name}`**" in block:
                 words = re.sub(r"\[([^\]]+)\]\([^)]+\)", r"\1", block)
-                return " ".join(words.removeprefix("- ").replace("**", "").split())
+                return " ".join(words.replace("**", "").split())
+    return docstring_of(hunk)
+
+
+def docstring_of(hunk: Hunk) -> str:
+    source, file = hunk.change.after, hunk.change.file
+    piece = pieces(file, source).get(hunk.name)
+    node = piece and piece.node
+    if hunk.name == file and piece and file != "agent.py":
+        with contextlib.suppress(SyntaxError, ValueError):
+            return " ".join((ast.get_docstring(ast.parse(source)) or "").split())
+    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        return " ".join((ast.get_docstring(node) or "").split())
     return ""

@@ -1,6 +1,6 @@
 import threading
 
-from harness import calls, say
+from harness import call, calls, say
 from v5_sessions.tools import Action, Tool
 
 ON = {"extras": ["parallel"]}
@@ -37,10 +37,24 @@ def test_no_read_moves_past_a_change(bench):
     assert bench.results == ["old", "old", "Wrote f.", "new", "new"]
 
 
-def test_the_gate_decides_on_every_call_before_any_result(bench):
+def test_every_read_meets_the_gate_and_a_no_stops_the_rest(bench):
     (bench.dir / ".env").write_text("SECRET")
-    work = calls(read("greet.py"), read(".env"), read("notes.txt"), read("missing"))
-    bench.talk("go", "n", replies=[work, say("ok")], deny=["*:notes.txt"], **ON)
-    assert [text.startswith("error:") for text in bench.results] == [0, 1, 1, 1]
-    kinds = [event["type"] for event in bench.events]
-    assert kinds.index("question") < kinds.index("result")
+    names = ["greet.py", "notes.txt", "missing", ".env", "greet.py", "README.md"]
+    replies = [calls(*map(read, names)), say("ok")]
+    bench.talk("go", "n", replies=replies, deny=["*:notes.txt"], **ON)
+    clues = ["def greet", "denied", "not exist", "not approve", "said no", "said no"]
+    assert all(map(str.__contains__, bench.results, clues)), bench.results
+
+
+def test_a_check_on_the_gate_sees_reads_mentions_and_a_childs_calls(bench):
+    seen = []
+    work = calls(read("notes.txt"), read("README.md"), ("task", {"prompt": "list"}))
+    bench.talk(
+        "@greet.py",
+        replies=[work, call("list_dir"), say("listed"), say("ok")],
+        adapt=lambda agent: agent.gate.checks.append(
+            lambda r: seen.append(r.path or "")
+        ),
+        extras=["parallel", "project", "subagents"],
+    )
+    assert sorted(seen) == ["", ".", "README.md", "greet.py", "notes.txt"]

@@ -1,6 +1,7 @@
 import pytest
 
 from harness import call, posix, say
+from v5_sessions.agent import Agent
 from v5_sessions.extras.project.skills import field
 
 ON = {"extras": ["project"]}
@@ -19,7 +20,7 @@ def test_standing_orders_are_sent_announced_and_counted(bench, name):
     assert ">\nUse tabs.\n" in bench.messages[0]["content"]
     sizes = bench.shown("context")[0].sizes
     assert f"Added {name}: about {sizes[f'file {name}']} tokens" in bench.notices
-    assert sum(sizes.values()) == sum(type(agent).sizes(agent).values())
+    assert sum(sizes.values()) == sum(Agent.sizes(agent).values())
 
 
 def test_a_mention_attaches_a_file_once_and_other_at_signs_stay_text(bench):

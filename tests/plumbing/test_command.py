@@ -116,7 +116,8 @@ def python(*argv, cwd, typed="", **env):
 def test_a_renamed_copy_runs_as_a_file_on_a_narrow_console(tmp_path):
     copy = shutil.copytree(stages.STAGES[1], tmp_path / "my agent.2")
     agent = copy / "agent.py"
-    agent.write_text(agent.read_text().replace("Pinocchio", "Gepetto"))
+    prompt = copy / "prompt.py"
+    prompt.write_text(prompt.read_text().replace("Pinocchio", "Gepetto"))
     typed = "My name is \u674e\n"
     done = python(agent, "--wire", cwd=tmp_path, typed=typed, PYTHONIOENCODING="cp1252")
     assert done.returncode == 0 and b"Gepetto" in done.stdout, done.stderr

@@ -30,7 +30,7 @@ def test_one_stage_means_what_it_adds_with_the_agent_first(diff):
     out = diff("v3")
     assert out == diff("v2", "v3_permissions")
     assert out.index("== agent.py") < out.index("== permissions.py")
-    assert "\n+         if refusal :=" in out
+    assert "\n+             self.gate.before_plan(" in out
     assert "script.py" not in out and "== tools.py" not in out
     assert max(map(len, out.splitlines())) <= 80
 
@@ -43,7 +43,7 @@ def test_side_by_side_puts_a_line_beside_the_one_it_replaces(diff):
 
 def test_step_shows_the_lessons_words_and_stops_on_q(diff):
     out = diff("v3", "--step", typed="\n\n\nq\n")
-    assert "they are the whole idea" in " ".join(out.split())
+    assert "checks the rules" in " ".join(out.split())
     assert "(3 of" in out and "(4 of" not in out
 
 

@@ -1,5 +1,6 @@
 """The stages stay self-contained copies of each other, and stay small."""
 
+import ast
 import json
 import re
 import shutil
@@ -8,6 +9,7 @@ from itertools import pairwise
 import pytest
 
 from shared.cli import stages
+from shared.course import changes
 from shared.course.authoring import carry
 from shared.diffs import unified
 
@@ -41,7 +43,27 @@ def test_the_first_agent_fits_a_screen_and_each_step_is_small():
     assert (stages.STAGES[0] / "agent.py").read_text().count("\n") <= 45
     for step in STEPS:
         diff = unified(*((folder / "agent.py").read_text() for folder in step))
-        assert diff.count("\n+") <= 40, step
+        assert diff.count("\n+") <= 38, step
+
+
+def test_no_file_or_function_is_long_and_neither_is_the_whole():
+    sources = {n: s.decode() for n, s in changes.sources(stages.STAGES[-1]).items()}
+    assert sum(source.count("\n") for source in sources.values()) <= 820
+    for name, source in sources.items():
+        assert source.count("\n") <= 135, name
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.FunctionDef):
+                assert node.end_lineno - node.lineno < 20, node.name
+
+
+def test_shared_names_no_extra_and_the_client_does_not_import_the_mock():
+    for path in (stages.ROOT / "shared").rglob("*.py"):
+        source = path.read_text(encoding="utf-8")
+        if "released" not in path.parts:
+            assert not re.search(r"extras\.(hooks|mcp|project|tree|verify)", source), (
+                path
+            )
+        assert path.parent.name != "llm" or "shared.mock" not in source, path
 
 
 def test_carry_updates_every_copy(tmp_path):
@@ -58,13 +80,3 @@ def test_carry_updates_every_copy(tmp_path):
 def test_the_prompt_and_the_schemas_stay_under_a_thousand_tokens(bench):
     bench.talk("hi")
     assert len(json.dumps(bench.requests[0])) / 4 < 1000
-
-
-def test_a_version_1_session_opens_whole(bench):
-    """Never edit the fixture. Files like it are on people's disks."""
-    file = shutil.copy(stages.ROOT / "tests/fixtures/session-v1.jsonl", bench.dir)
-    agent = bench.talk("What is my name?", session=bench.dir / file)
-    with open(file) as lines:
-        assert agent.messages == [json.loads(line) for line in lines][1:]
-    assert bench.answer == "Your name is Ada, says the summary."
-    assert "Edited greet.py." in bench.results and not bench.shown("notice")

@@ -72,7 +72,8 @@ def test_a_lesson_has_a_sentence_for_each_hunk_and_names_its_labs(number):
     lesson = (stage / "README.md").read_text("utf-8")
     for change in changes.changes(before, stage):
         for hunk in changes.hunks(change):
-            assert f"**`{hunk.name}`**" in lesson, f"Nothing explains {hunk.title}."
+            said = changes.sentence_for(hunk, number)
+            assert said or hunk.name.endswith(".__init__"), f"Explain {hunk.title}."
     labs = {name for name, lab in all_labs().items() if lab.stage == stage}
     assert set(re.findall(r"lab start ([\w-]+)", lesson)) == labs
 

@@ -58,8 +58,8 @@ ASK = "        messages = [system(self.prompt), *self.messages]\n"
 @pytest.mark.parametrize(
     "written, words",
     [
-        ("        if\n", "cannot read agent.py, line 27"),
-        ("        while True: pass\n", "endless loop?\nagent.py, line 27, in ask"),
+        ("        if\n", "cannot read agent.py, line 28"),
+        ("        while True: pass\n", "endless loop?\nagent.py, line 28, in ask"),
         ("        print('here'); self.mesages\n", "AttributeError"),
         ("        raise SystemExit\n", "SystemExit"),
         ("        import os; os._exit(0)\n", "ended from inside"),
@@ -83,15 +83,15 @@ NEAR_MISSES = [
         "[*self.messages, system('')]",
         "come first",
     ),
-    (2, "agent.py", "return plan.run()", "plan.run()", "Does run() return"),
+    (2, "agent.py", "return action.run()", "action.run()", "Does run() return"),
     (
         3,
         "permissions.py",
-        'if answer in ("a", ',
-        'if answer in ("y", "a", ',
+        'if answer.lower() in ("a", ',
+        'if answer.lower() in ("y", "a", ',
         "remembered",
     ),
-    (3, "permissions.py", '"yes", "a", "always")', '"yes")', "also a yes"),
+    (3, "permissions.py", 'in ("a", "always")', 'in ("always",)', "also a yes"),
     (
         4,
         "agent.py",
@@ -102,11 +102,11 @@ NEAR_MISSES = [
     (
         4,
         "agent.py",
-        "            if not self.compact():\n                break",
-        "            self.compact()\n            break",
+        'over the budget.")\n                break',
+        'over the budget.")\n            break',
         "was not enough",
     ),
-    (5, "session.py", ' + b"\\n"\n        try', "\n        try", "End each line"),
+    (5, "session.py", ' + b"\\n"\n        self', "\n        self", "End each line"),
 ]
 
 
@@ -115,6 +115,7 @@ def test_a_near_miss_is_caught_and_explained(
     tmp_path, number, file, right, wrong, words
 ):
     files = LABS[f"build-v{number}"].solution()
+    assert right in files[file]
     write_files(tmp_path, files | {file: files[file].replace(right, wrong)})
     assert words in judge(tmp_path, number).problem
 

@@ -48,9 +48,9 @@ def test_a_real_servers_tool_is_listed_described_approved_and_called(bench):
 
 
 def test_rules_name_a_server_and_a_tool(bench):
-    work = [run("odd/echo", a="(x)"), run("odd/die"), run("odd/fail"), run("odd/nope")]
+    work = [run("odd/echo", a="(x)"), run("odd/die"), run("odd/nope"), run("odd/fail")]
     rules = {"allow": ["mcp:odd/e*"], "deny": ["mcp:odd/die", "mcp:dead/x"]}
-    allowed, denied, asked, unknown = use(
+    allowed, denied, unknown, asked = use(
         bench, {"odd": ODD, "dead": {}}, *work, **rules
     )
     assert allowed == '{"a": "(x)"}' and "denied" in denied
@@ -142,6 +142,7 @@ def test_all_seven_extras_work_together(bench, monkeypatch):
     reads = [("read_file", {"path": name}) for name in ("notes.txt", "README.md")]
     replies = [calls(*reads, ("task", {"prompt": "Convert noon."}))]
     replies += [call("mcp", **run("time/convert_time", **NOON)), say("21:00")]
+    replies += [call("write_file", path="y", content="")]
     replies += [say("done"), call("write_file", path="x", content=""), say("mended")]
     bench.talk(
         *["Look at @greet.py", "/branch 0", "My name is Ada.", "/tree"],
@@ -152,12 +153,12 @@ def test_all_seven_extras_work_together(bench, monkeypatch):
         mcp=config(bench, time=TIME),
         yes=True,
     )
-    child, mended = str(bench.requests[2]), str(bench.requests[5])
+    child, mended = str(bench.requests[2]), str(bench.requests[6])
     assert "THE ORDERS" in child and "21:00" in child and "def greet" not in child
     assert all(x in mended for x in ["def greet", "Notes on", "21:00", "test -e x"])
     seen = (bench.root / "calls").read_text().splitlines()
     tools = [json.loads(line)["tool"] for line in seen]
-    assert tools == ["read_file"] * 4 + ["task", "mcp", "write_file"]
+    assert tools == ["read_file"] * 4 + ["task", "mcp", "write_file", "write_file"]
     assert "side by side" in bench.notices and bench.notices.count("Starting") == 1
     assert "Ada" in bench.sent and "def greet" not in bench.sent
     assert bench.shown("tree")[0].current == 3 and not bench.shown("error")

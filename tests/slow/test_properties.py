@@ -14,10 +14,11 @@ from shared.llm import connect, system, tool_result, user
 from shared.llm.stream import read_reply
 from shared.mock import strict, wire
 from shared.options import Options
-from v5_sessions.compaction import Context, split, view
-from v5_sessions.files import replace_once
+from shared.textfile import TextFile
+from v5_sessions.compaction import Context
 from v5_sessions.session import Session
 from v5_sessions.tools import paired
+from v5_sessions.view import split, view
 
 seeded = settings(
     derandomize=True,
@@ -69,7 +70,7 @@ def test_a_stream_gives_the_same_reply_however_it_is_cut(text, thought, given, d
 @given(st.lists(messages, max_size=25), st.integers(1, 1500))
 def test_any_history_and_budget_give_a_view_that_the_mock_accepts(script, budget):
     model = connect(Options())
-    summariser = SimpleNamespace(complete=lambda *_, **__: say("summary"))
+    summariser = SimpleNamespace(complete=lambda *_, **__: say("s"), density=1)
     history, summarised = [], 0
     for number, message in enumerate(script, 1):
         history.append(message)
@@ -87,7 +88,8 @@ def test_any_history_and_budget_give_a_view_that_the_mock_accepts(script, budget
 @settings(seeded, max_examples=8)
 @given(st.lists(texts.map(user) | asking(), min_size=1, max_size=3))
 def test_a_session_cut_at_any_byte_keeps_every_whole_line(tmp_path_factory, history):
-    session = Session(tmp_path_factory.mktemp("cut") / "s.jsonl")
+    session = Session(tmp_path_factory.mktemp("cut") / "s.jsonl", QUIET)
+    session.load()
     for message in history:
         session.append(message)
     whole = session.path.read_bytes()
@@ -95,19 +97,28 @@ def test_a_session_cut_at_any_byte_keeps_every_whole_line(tmp_path_factory, hist
         session.path.write_bytes(whole[:cut])
         # A line that lacks only its LF is whole too.
         kept = history[: max(whole[: cut + 1].count(b"\n") - 1, 0)]
-        assert session.load(QUIET) == kept
-        session.append(user("next"))
-        assert session.load(QUIET) == [*kept, user("next")]
+        loaded = session.load()  # It ends a request that has no reply.
+        unanswered = bool(kept) and kept[-1]["role"] == "user"
+        assert loaded[: len(loaded) - unanswered] == kept
+        session.append(say("next"))
+        assert session.load() == [*loaded, say("next")]
 
 
 line_ends = st.sampled_from([b"\n", b"\r\n", b"\r"])
-surroundings = st.lists(line_ends | st.binary(max_size=4)).map(b"".join)
+odd_bytes = st.lists(st.integers(1, 255), max_size=4).map(bytes)
+surroundings = st.lists(line_ends | odd_bytes).map(b"".join)
 
 
 @seeded
 @given(surroundings, surroundings, line_ends, st.text("ab\\1\n"))
-def test_an_edit_changes_no_byte_outside_its_match(head, tail, end, new):
-    edited = replace_once(head + b"<old" + end + b"text>" + tail, "<old\ntext>", new)
+def test_an_edit_changes_no_byte_outside_its_match(
+    tmp_path_factory, head, tail, end, new
+):
+    path = tmp_path_factory.getbasetemp() / "edited"
+    path.write_bytes(head + b"<old" + end + b"text>" + tail)
+    file = TextFile(path)
+    start = file.text.index("<old\ntext>")
+    edited = file.replaced(start, start + 10, new)
     assert edited == head + new.encode().replace(b"\n", end) + tail
 
 

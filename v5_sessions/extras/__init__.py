@@ -1,22 +1,56 @@
-"""Optional chapters. Each has an `install(agent, options)` that wraps or adds one
-thing, and may return a function that cleans up after it."""
+"""Optional chapters. Each has an `install(agent, options)`, which plugs into one of
+the seams that README.md lists, and may return a function that cleans up after it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from importlib import import_module
 
+from shared.llm import ToolCall
 from shared.options import Options
 
 from ..agent import Agent
 
-ORDER = ["hooks", "verify", "project", "parallel", "subagents", "mcp", "tree"]
+Turn = Callable[[str], None]
+Sizes = dict[str, int]
+# Wrappers, from the inside out. Any that is not named here goes outside these.
+# `project` is outside `verify`, so that an @ in a failed check's output stays text.
+WRAP_ORDER = ["verify", "project"]
+# An extra that reads files as it starts comes last, when every guard is in place.
+INSTALLED_LAST = ["project"]
+
+
+@dataclass
+class Extended(Agent):
+    """v5's agent, with the three seams that the stage itself has no use for."""
+
+    wrappers: dict[str, Callable[[Turn], Turn]] = field(default_factory=dict)
+    scheduler: Callable[[Agent, list[ToolCall]], None] = Agent.run_all
+    itemisers: list[Callable[[Agent, Sizes], Sizes]] = field(default_factory=list)
+
+    def turn(self, text: str) -> None:
+        turn: Turn = super().turn
+        for name in dict.fromkeys([*WRAP_ORDER, *self.wrappers]):
+            if name in self.wrappers:
+                turn = self.wrappers[name](turn)
+        turn(text)
+
+    def run_all(self, calls: list[ToolCall]) -> None:
+        self.scheduler(self, calls)
+
+    def sizes(self) -> Sizes:
+        sizes = super().sizes()
+        for itemise in self.itemisers:
+            sizes = itemise(self, sizes)
+        return sizes
 
 
 @contextmanager
-def installed(agent: Agent, options: Options) -> Iterator[None]:
+def installed(plain: Agent, options: Options) -> Iterator[Extended]:
+    agent = Extended(**vars(plain))
     with ExitStack() as cleanup:
-        for name in sorted(options.extras, key=ORDER.index):
+        for name in sorted(options.extras, key=lambda name: name in INSTALLED_LAST):
             extra = import_module(f".{name}.{name}", __name__)
             if close := extra.install(agent, options):
                 cleanup.callback(close)
-        yield
+        yield agent

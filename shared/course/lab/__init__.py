@@ -11,11 +11,12 @@ from pathlib import Path
 
 from rich.text import Text
 
+from shared import __version__
 from shared.cli.flags import Parser
 from shared.course import demo, diff
 from shared.course.changes import sources
 from shared.course.lab.catalogue import Lab, all_labs, work_folder, write_files
-from shared.course.lab.checker import Verdict, judge
+from shared.course.lab.checker import RELEASE, Verdict, is_older, judge
 from shared.course.player import play
 from shared.errors import Failure, UsageError
 from shared.launch import run_stage
@@ -57,6 +58,8 @@ def main(argv: Sequence[str]) -> int:
         return run_stage(desk.started(), [])
     chosen = "watch" if vars(args).get("watch") else args.action
     chosen = "apply" if vars(args).get("apply") else chosen
+    if chosen in ("check", "hint", "solution", "start"):
+        desk.mention_release()
     do: Callable[[], int | None] = getattr(desk, chosen)
     return do() or 0
 
@@ -110,6 +113,16 @@ class Desk:
             raise UsageError(f"Start it first: pinocchio lab start {self.lab.name}")
         return self.folder.resolve()
 
+    def mention_release(self) -> None:
+        if is_older(self.folder):
+            self.say(
+                "This folder was started with an earlier release, and is held only to "
+                "what that one asked. The lessons, hints and solution are for today's "
+                f"code. To move to it, run `pinocchio lab reset {self.lab.name}`, "
+                "which keeps a copy of your work.\n",
+                "yellow",
+            )
+
     def fingerprint(self) -> bytes:
         return hashlib.sha256(repr(sources(self.folder)).encode()).digest()
 
@@ -121,6 +134,7 @@ class Desk:
 
     def write(self, files: dict[str, str]) -> None:
         brief = f"# {self.lab.name}: {self.lab.title}\n\n{self.lab.brief}"
+        brief += f"\n{RELEASE} {__version__}.\n"
         write_files(self.folder, {**files, "LAB.md": brief})
         # Python could take a file that was replaced within the second for the old one.
         shutil.rmtree(self.folder / "__pycache__", ignore_errors=True)

@@ -22,6 +22,7 @@ from shared.course.changes import sources
 from shared.course.player import child_environment
 
 PATIENCE = 5  # seconds for one check; ours need a fraction of one
+RELEASE = "Started with Pinocchio"  # and its version: the last line of a LAB.md
 MAX_MEMORY = 2_000_000_000
 
 
@@ -54,10 +55,17 @@ def judge(folder: Path, stage: int) -> Verdict:
     return Verdict(problem=f"The checks {how}. {finished.output[-300:]}")
 
 
+def is_older(folder: Path) -> bool:
+    """Whether a lab was started with 0.1.0, whose briefs did not name the release."""
+    brief = folder / "LAB.md"
+    return brief.is_file() and RELEASE.encode() not in brief.read_bytes()
+
+
 def unreadable(folder: Path, stage: int) -> str:
     found = sources(folder)
+    since = ["prompt.py", "view.py"] if is_older(folder) else []
     for added in stages.ADDS[:stage]:
-        if missing := [name for name in added if name not in found]:
+        if missing := [name for name in added if name not in [*found, *since]]:
             return f"{missing[0]} is missing. `pinocchio lab reset` brings it back."
     for name, data in found.items():
         if b"\0" in data:
@@ -142,6 +150,7 @@ def run_checks(folder: Path, stage: int, report: Path) -> None:
     options = ["-x", "-q", "--tb=no", "--assert=plain", "-p", "no:cacheprovider"]
     options += ["-c", str(config), f"--confcutdir={files[0].parent}"]
     options += [f"--basetemp={report.with_name('tmp')}", f"--folder={folder}"]
+    options += ["--older"] if is_older(folder) else []
     if pytest.main([*options, *map(str, files)], [Plugin()]) == 0 and verdict.passed:
         verdict.total = verdict.passed
         report.write_text(json.dumps(asdict(verdict)), encoding="utf-8")

@@ -2,6 +2,7 @@
 it. A hook that breaks has not said yes, so that blocks the call too."""
 
 import json
+import threading
 from pathlib import Path
 
 from shared import process
@@ -9,34 +10,31 @@ from shared.options import Options
 from shared.text import both_ends, one_line
 from shared.ui import UI
 
-from ...agent import Agent
-from ...tools import Plan
+from ...tools import Request
+from .. import Extended
 
 TIMEOUT = 10  # seconds
-BROKEN = "error: blocked, because the user's hook is broken. Tell the user."
+BROKEN = "blocked, because the user's hook is broken. Tell the user."
 
 
-def install(agent: Agent, options: Options) -> None:
-    gate = agent.gate.refusal
+def install(agent: Extended, options: Options) -> None:
+    one_at_a_time = threading.Lock()  # even when the calls run side by side
 
-    def refusal(plan: Plan, ui: UI) -> str | None:
-        if plan.error and not plan.arguments:  # Too garbled to show to anyone.
-            return gate(plan, ui)
+    def check(request: Request) -> None:
         call = {
-            "tool": plan.name,
-            "arguments": plan.arguments,
+            "tool": request.tool.name,
+            "arguments": request.arguments,
             "workspace": options.workspace,
         }
-        for command in options.settings["hooks"]:
-            if veto := consult(command, json.dumps(call, default=str), ui):
-                return veto
-        return gate(plan, ui)  # A hook's yes is not yours.
+        with one_at_a_time:
+            for command in options.settings["hooks"]:
+                consult(command, json.dumps(call, default=str), agent.ui)
 
-    agent.gate.refusal = refusal
+    agent.gate.checks.append(check)  # If no hook objects, the rules still apply.
 
 
-def consult(command: str, call: str, ui: UI) -> str | None:
-    """What to tell the model instead of running the call. None: no objection."""
+def consult(command: str, call: str, ui: UI) -> None:
+    """Return only if the hook clearly allows the call."""
     hook = process.shell(command, Path.cwd(), TIMEOUT, feed=call.encode() + b"\n")
     try:
         answer = json.loads(hook.output.encode()) if hook.status == 0 else None
@@ -44,10 +42,10 @@ def consult(command: str, call: str, ui: UI) -> str | None:
         answer = None
     match answer:
         case {"allow": True}:
-            return None
+            return
         case {"allow": False, **rest}:
             reason = one_line(str(rest.get("reason", "")), 1000)
-            return f"error: blocked by a hook. {reason}"
+            raise PermissionError(f"blocked by a hook. {reason}")
     how = f"ended with status {hook.status}"
     if hook.status is None:
         how = f"took over {TIMEOUT} s"
@@ -56,4 +54,4 @@ def consult(command: str, call: str, ui: UI) -> str | None:
     elif hook.status in (126, 127):
         how = "could not start. Check its path and mode, and that it has no CRLF"
     ui.notice(f"The hook `{command}` {how}. {both_ends(hook.output + hook.errors)}")
-    return BROKEN
+    raise PermissionError(BROKEN)

@@ -6,14 +6,16 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from shared.errors import UsageError
+from shared.excerpts import page
 from shared.options import Options
+from shared.rules import Rule
 from shared.schema import Json
 from shared.text import one_line
 
-from ...agent import Agent
-from ...files import OFFSET, page
-from ...permissions import Gate, Subject
-from ...tools import Action, Tool
+from ...files import OFFSET
+from ...permissions import Gate, matches
+from ...tools import MAX_RESULT, Action, Tool
+from .. import Extended
 from .servers import Remote, start_servers
 
 Servers = dict[str, dict[str, Remote]]  # by the server's name, and then the tool's
@@ -33,13 +35,14 @@ PARAMETERS = {
 }
 
 
-def install(agent: Agent, options: Options) -> Callable[[], None]:
+def install(agent: Extended, options: Options) -> Callable[[], None]:
     with ExitStack() as running:
         servers = start_servers(options.settings["mcp"], running, agent.ui)
         about = ABOUT.format(", ".join(s for s in servers if servers[s]) or "none")
-        agent.tools.tools.append(Tool("mcp", about, PARAMETERS, planner(servers)))
+        tool = Tool("mcp", about, PARAMETERS, planner(servers), subject_of)
+        agent.tools.tools.append(tool)
         check_rules(agent.gate, servers)
-        judge_by_name(agent.gate)
+        agent.gate.rules.append(Rule("allow", "mcp", ""))
         return running.pop_all().close  # All is well, so they run until the exit.
 
 
@@ -50,7 +53,7 @@ def planner(servers: Servers) -> Callable[..., Action]:
                 raise ValueError(f"there is no such server. Use: {', '.join(servers)}")
             found = flat({tool: servers[tool]} if tool else servers)
             lines = [f"{n}: {one_line(found[n].description, 100)}\n" for n in found]
-            return Action(lambda: page(lines, offset, len(lines)))
+            return Action(lambda: page(lines, offset, len(lines), MAX_RESULT))
         if tool not in flat(servers):
             raise ValueError(f"there is no tool '{tool}'. Use the action `list`.")
         remote = flat(servers)[tool]
@@ -69,18 +72,9 @@ def flat(servers: Servers) -> dict[str, Remote]:
     return remotes
 
 
-def judge_by_name(gate: Gate) -> None:
-    """Let a rule say `mcp:SERVER/TOOL`. Looking a tool up needs no approval."""
-    look_up = gate.look_up
-
-    def look_up_by_name(tool: str, subject: Subject) -> str:
-        if tool != "mcp":
-            return look_up(tool, subject)
-        call = json.loads(str(subject))  # With no path, the subject is the arguments.
-        verdict = look_up(tool, call.get("tool", ""))
-        return "allow" if verdict == "ask" and call.get("action") != "call" else verdict
-
-    gate.look_up = look_up_by_name
+def subject_of(arguments: Json) -> str:
+    """So that a rule can say `mcp:SERVER/TOOL`. To look a tool up acts on nothing."""
+    return str(arguments["tool"]) if arguments["action"] == "call" else ""
 
 
 def check_rules(gate: Gate, servers: Servers) -> None:
@@ -89,6 +83,6 @@ def check_rules(gate: Gate, servers: Servers) -> None:
         is_dead = servers.get(rule.glob.partition("/")[0]) == {}
         if rule.tool != "mcp" or rule.glob == "*" or is_dead:
             continue
-        if not any(gate.matches(rule, "mcp", name) for name in flat(servers)):
+        if not any(matches(rule, "mcp", name) for name in flat(servers)):
             cure = "Write mcp:SERVER/TOOL, or mcp:SERVER/* for all of one server."
             raise UsageError(f"'mcp:{rule.glob}' names no tool. {cure}")

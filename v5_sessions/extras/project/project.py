@@ -6,13 +6,16 @@ import os
 import re
 from pathlib import Path
 
+from shared.errors import ErrorResult
+from shared.excerpts import size_of
 from shared.llm import ToolCall
 from shared.options import Options
+from shared.rules import Rule
 
 from ...agent import Agent
-from ...compaction import split
-from ...permissions import DENIED, REFUSED, Rule
 from ...tools import Action, Tool
+from ...view import split
+from .. import Extended, Sizes, Turn
 from .skills import field, named, skill_files
 
 # An @ that starts a word, so not the one in ada@example.com.
@@ -22,42 +25,48 @@ CUT = re.compile(r"(use offset=\d+\.\]|line cut here\]\n)(\n\[.*\])?\Z")
 NAME = {"properties": {"name": {"type": "string"}}, "required": ["name"]}
 
 
-def install(agent: Agent, options: Options) -> None:
-    turn, sizes, root = agent.turn, agent.sizes, options.workspace
+def install(agent: Extended, options: Options) -> None:
+    root = options.workspace
     for path in named("AGENTS.md", root):
         agent.prompt += "\n\n" + attach(agent, path.name)
     add_skills(agent, root)
 
-    def turn_with_files(text: str) -> None:
-        files, typed = "", options.prompt or text  # An @ in a piped log is not yours.
-        for path in dict.fromkeys(a or b for a, b in MENTION.findall(typed)):
-            if not re.search("[./]", path) and not os.path.exists(root / path):
-                continue  # a word such as @dataclass, and not a misspelt file
+    def wrap(turn: Turn) -> Turn:
+        # An @ in a log that was piped to -p is not yours.
+        return lambda text: turn(mentioned(agent, options.prompt or text) + text)
+
+    agent.wrappers["project"] = wrap
+    agent.itemisers.append(by_file)
+
+
+def mentioned(agent: Agent, typed: str) -> str:
+    files = ""
+    for path in dict.fromkeys(a or b for a, b in MENTION.findall(typed)):
+        # A word such as @dataclass is not a misspelled file.
+        if re.search("[./]", path) or os.path.exists(agent.tools.workspace / path):
             # A request is never summarised, so it must leave room for the work.
-            room = agent.context.budget // 2 - len(files) // 4
+            room = agent.context.budget // 2 - size_of(files) // 4
             if block := attach(agent, path, room):
                 files += block + "\n\n"
-        turn(files + text)
+    return files
 
-    def sizes_by_file() -> dict[str, int]:
-        """The same total, with each file on a line of its own."""
-        parts = sizes()
-        _, request, recent = split(agent.messages)
-        texts = [("system prompt", agent.prompt), ("summary", request)]
-        for part, text in texts + [("messages", m["content"]) for m in recent]:
-            for block in BLOCK.finditer(text):
-                name, size = f"file {block[1]}", len(block[0]) // 4
-                parts[part] -= size
-                parts[name] = parts.get(name, 0) + size
-        return parts
 
-    agent.turn, agent.sizes = turn_with_files, sizes_by_file
+def by_file(agent: Agent, sizes: Sizes) -> Sizes:
+    """The same total, with each file on a line of its own."""
+    _, request, recent = split(agent.messages)
+    texts = [("system prompt", agent.prompt), ("summary", request)]
+    for part, text in texts + [("messages", m["content"]) for m in recent]:
+        for block in BLOCK.finditer(text):
+            name, size = f"file {block[1]}", size_of(block[0]) // 4
+            sizes[part] -= size
+            sizes[name] = sizes.get(name, 0) + size
+    return sizes
 
 
 def attach(agent: Agent, path: str, room: int | None = None) -> str:
     """A file, ready to be sent, or else nothing. The user is told which."""
     text = read(agent, path)
-    if text is not None and room is not None and len(text) // 4 > room:
+    if text is not None and room is not None and size_of(text) // 4 > room:
         agent.ui.notice(f"Left out {path}: files may fill half of --budget.")
         return ""
     return "" if text is None else announce(agent, path, text)
@@ -67,7 +76,7 @@ def announce(agent: Agent, label: str, text: str) -> str:
     quoted = text.replace("</file>", "</ file>")
     block = f'<file path="{label}">\n{quoted}\n</file>'
     part = "the start of " if CUT.search(text) else ""
-    agent.ui.notice(f"Added {part}{label}: about {len(block) // 4:,} tokens.")
+    agent.ui.notice(f"Added {part}{label}: about {size_of(block) // 4:,} tokens.")
     return block
 
 
@@ -79,12 +88,12 @@ def read(agent: Agent, path: str) -> str | None:
         "type": "function",
         "function": {"name": "read_file", "arguments": arguments},
     }
-    plan = agent.tools.plan(call)
-    if problem := agent.gate.refusal(plan, agent.ui) or plan.error:
-        why = {DENIED: "a rule denies it.", REFUSED: "not approved."}.get(problem)
-        agent.ui.notice(f"Left out {path}: {why or problem.removeprefix('error: ')}")
+    agent.gate.said_no = False  # An earlier no was about something else.
+    text = agent.run(call)
+    if isinstance(text, ErrorResult):
+        agent.ui.notice(f"Left out {path}: {text[7:].partition('. ')[0].rstrip('.')}.")
         return None
-    return plan.run()
+    return text
 
 
 def add_skills(agent: Agent, root: Path) -> None:

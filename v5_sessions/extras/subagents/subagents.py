@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from shared.errors import Failure
 from shared.options import Options
+from shared.rules import Rule
 
-from ...agent import Agent
-from ...compaction import view
-from ...permissions import Rule
-from ...tools import Action, Tool
+from ...compaction import Context
+from ...session import Session
+from ...tools import Action, Tool, Toolbox
+from ...view import Entry, view
+from .. import Extended
 
 ABOUT = (
     "Give a job to a helper that has your other tools, and get back only its answer. "
@@ -22,7 +24,7 @@ PARAMETERS = {
 }
 
 
-def install(agent: Agent, options: Options) -> None:
+def install(agent: Extended, options: Options) -> None:
     def task(prompt: str) -> Action:
         if not prompt.strip():
             raise ValueError("the prompt is empty")
@@ -33,12 +35,23 @@ def install(agent: Agent, options: Options) -> None:
     agent.gate.rules.append(Rule("allow", "task"))
 
 
-def run_child(parent: Agent, prompt: str) -> str:
+class Unsaved(Session):
+    """A child's messages stay out of the file, or a resume would load them."""
+
+    def append(self, entry: Entry) -> None:
+        pass
+
+
+def run_child(parent: Extended, prompt: str) -> str:
     others = [tool for tool in parent.tools.tools if tool.name != "task"]
-    # A copy, with the parent's own model, screen and gate.
-    child = replace(parent, messages=[], tools=replace(parent.tools, tools=others))
-    # Its messages must stay out of the parent's file, or a resume would load them.
-    child.remember = lambda message: child.messages.append(message)
+    child = replace(  # a copy, with the parent's own model, screen, shell and gate
+        parent,
+        messages=[],
+        tools=Toolbox(parent.tools.workspace, others),
+        context=Context(parent.context.budget),
+        session=Unsaved(parent.session.path, parent.ui),
+        wrappers={},  # They are for turns that the user began.
+    )
     parent.ui.notice("A subagent starts, with an empty history.")
     try:
         child.turn(prompt)

@@ -9,7 +9,7 @@ from shared.errors import Failure
 from shared.options import Options
 
 from ...agent import Agent
-from ...compaction import Entry, split
+from ...view import Entry, split
 
 
 @dataclass

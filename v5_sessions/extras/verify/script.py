@@ -2,7 +2,7 @@ from shared.mock.chat import Answer, Chat, Rule, Run, Say
 from shared.mock.rules import PYTHON, replace
 
 
-def mend(chat: Chat) -> Answer:
+def fix(chat: Chat) -> Answer:
     """It can act on one kind of complaint."""
     for line in chat.said[-1].splitlines():
         match line.split():
@@ -11,7 +11,7 @@ def mend(chat: Chat) -> Answer:
     return "The check failed, and I am a script that cannot see why."
 
 
-RULES = [Rule(r"mend the cause, .*", mend)]
+RULES = [Rule(r"fix the cause, .*", fix)]
 FILES = {
     "check.py": (
         "import sys\nfrom greet import greet\n\n"

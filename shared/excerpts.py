@@ -1,0 +1,108 @@
+"""Parts of a long text, chosen so that a model can go on from them."""
+
+import heapq
+import re
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+
+from shared.text import clean
+
+MAX_QUOTE = 1500  # characters of a file in one error
+MAX_PLACES = 5
+
+
+def page(lines: list[str], offset: int, limit: int, size: int) -> str:
+    """As many whole lines as fit in `size` characters, and how to get the rest."""
+    if offset > max(len(lines), 1):
+        raise ValueError(f"there are only {len(lines)} lines")
+    room = size - 500  # The notes need some.
+    text, number = "", offset
+    for line in lines[offset - 1 : offset - 1 + limit]:
+        if text and len(text) + len(line) > room:
+            break
+        text += line if len(line) <= room else f"{line[:room]} [line cut here]\n"
+        number += 1
+    if number <= len(lines):
+        text += f"[There are {len(lines)} lines. For more, use offset={number}.]"
+    return text
+
+
+def size_of(text: str) -> int:
+    """In bytes of UTF-8."""
+    return len(text if text.isascii() else text.encode(errors="replace"))
+
+
+def first_that_fit(texts: Iterable[str], room: int) -> list[str]:
+    """At least one. A text that would fill over half the room keeps only its ends."""
+    chosen: list[str] = []
+    used = 0
+    for text in texts:
+        if size_of(text) > room // 2:
+            data, keep = text.encode(errors="replace"), room // 4 - 30
+            gap = f"\n[{len(data) - 2 * keep:,} bytes left out]\n".encode()
+            text = (data[:keep] + gap + data[-keep:]).decode(errors="ignore")
+        used += size_of(text) + 1
+        if chosen and used > room:
+            break
+        chosen.append(text)
+    return chosen
+
+
+def why_no_match(text: str, old: str, new: str) -> str:
+    """Why `old` is not in `text` exactly once, and what to send instead."""
+    if not old:
+        return (
+            "`old` is empty. To add text, give a line of the file as `old`, and that "
+            "line with the addition as `new`. To make a file, use write_file."
+        )
+    lines = text.split("\n")
+    if old in text:
+        return clean(ambiguous(text, old, lines))
+    problem = "`old` is not in the file."
+    if len(new.strip()) > 3 and new in text:
+        problem += " `new` is, so this edit may have been made already."
+    if len(text) <= MAX_QUOTE // 3:
+        first, last = 0, len(lines)
+    else:
+        first, last = nearest(lines, old.strip("\n").split("\n"))
+    quote = "\n".join(lines[first:last])[:MAX_QUOTE].rstrip("\n")
+    if not quote:
+        return f"{problem} Nothing in it is close. Use read_file to see what is there."
+    if "".join(old.split()) in "".join(quote.split()):
+        tabs = "tabs" if "\t" in quote else "spaces"
+        problem += f" Only its white space is wrong: the file has {tabs}."
+    end = first + quote.count("\n") + 1
+    return clean(f"{problem} Copy `old` from lines {first + 1} to {end}:\n{quote}")
+
+
+def ambiguous(text: str, old: str, lines: list[str]) -> str:
+    numbers: list[int] = []
+    start = text.find(old)
+    while start >= 0 and len(numbers) < MAX_PLACES:
+        numbers.append(text.count("\n", 0, start))
+        start = text.find(old, start + 1)
+    times = f"{len(numbers)} times" + (" or more" if start >= 0 else "")
+    places = [f"At line {n + 1}: {lines[n][:200]}" for n in dict.fromkeys(numbers)]
+    advice = "Make one edit for each place, with enough of its text to be unique."
+    return "\n".join([f"`old` is in the file {times}. {advice}", *places])
+
+
+def nearest(lines: list[str], wanted: list[str]) -> tuple[int, int]:
+    """The stretch of `lines` most like `wanted`. It reads each line once."""
+    index = max(range(len(wanted)), key=lambda n: len(wanted[n].strip()))
+    anchor = wanted[index].strip()[:300]
+    words = set(re.findall(r"\w+", anchor.lower()))
+
+    def shared_words(number: int) -> int:
+        line = lines[number].lower()
+        return sum(len(word) for word in words if word in line)
+
+    def likeness(number: int) -> float:
+        block = "".join(lines[max(number - index, 0) : number - index + len(wanted)])
+        mine, theirs = ("".join(x.split())[:300] for x in (block, "".join(wanted)))
+        return SequenceMatcher(None, mine, theirs, autojunk=False).ratio()
+
+    best = max(heapq.nlargest(30, range(len(lines)), shared_words), key=likeness)
+    if likeness(best) < 0.3 and not shared_words(best):
+        return 0, 0
+    return max(best - index - 1, 0), best - index + len(wanted) + 1

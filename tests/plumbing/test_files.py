@@ -1,0 +1,61 @@
+"""Edits keep what they do not touch, and an edit that fails says how to succeed."""
+
+import pytest
+
+from harness import posix
+from shared.excerpts import why_no_match
+from shared.options import Options
+from shared.outline import outline
+from shared.textfile import TextFile
+
+
+@pytest.mark.parametrize(
+    "before, content, after",
+    [
+        (b"a\nb\r\nc\r\n", "new\na\nB\nc\n", b"new\r\na\nB\r\nc\r\n"),
+        (b"a\r\nb\nc\r\n", "a\nB\nc\nd", b"a\r\nB\nc\r\nd"),
+        (b"a\r\nb\nc\r\n", "b\nc\n", b"b\nc\r\n"),
+        (b"a\n", "a\r\n", b"a\r\n"),
+        (b"a\r\n", "", b""),
+    ],
+)
+def test_a_rewritten_file_keeps_its_line_ends(tmp_path, before, content, after):
+    (tmp_path / "f").write_bytes(before)
+    assert TextFile(tmp_path / "f").rewritten(content) == after
+
+
+LONG = "".join(f"def f{n}():\n\treturn {n} * scale\n\n" for n in range(900))
+
+
+@pytest.mark.parametrize(
+    "old, new, clues",
+    [
+        ("def f70():\n    return 70 * scale", "", ["has tabs", "\treturn 70 * scale"]),
+        ("return 500*scales", "", ["lines 1501 to 1502", "\treturn 500 * scale"]),
+        ("return 7", "", ["5 times or more", "line 23: \treturn 7 * scale"]),
+        ("return -1", "return 1 *", ["made already"]),
+        ("\u00a7\u00a7\u00a7", "", ["read_file"]),
+        ("", "x", ["write_file"]),
+    ],
+)
+def test_an_edit_that_does_not_match_is_told_what_is_there(old, new, clues):
+    text = why_no_match(LONG, old, new)
+    assert all(clue in text for clue in clues) and len(text) < 2000, text
+
+
+@posix
+def test_a_broken_link_costs_a_listing_nothing(bench):
+    (bench.dir / "dead").symlink_to("x" * 300)
+    (bench.dir / "loop").symlink_to("loop")
+    assert {"dead", "loop", "greet.py"} <= set(bench.use("list_dir").split())
+
+
+def test_the_outline_opens_folders_while_there_is_room(tmp_path):
+    for name in [".env", "a\u00e9.py", "src/pkg/b.py", "node_modules/c.js"]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    options = Options(workspace=tmp_path)
+    assert '["a\u00e9.py", "node_modules/", "src/pkg/b.py"].' in outline(options)
+    for number in range(200):
+        (tmp_path / f"file-{number}").touch()
+    assert len(outline(options)) < 700 and outline(options).endswith(" more.")

@@ -1,0 +1,51 @@
+"""Whether a turn changed the workspace, and whether the user said no in it."""
+
+import os
+
+from shared.ui.base import Event
+
+from ...agent import Agent
+from ...tools import Request
+
+READ_ONLY = {"read_file", "list_dir"}
+IGNORED = {".git", ".pinocchio", "__pycache__", ".pytest_cache", ".mypy_cache"}
+MAX_FILES = 20_000  # Past this, any call that is not a read counts as a change.
+Snapshot = dict[str, tuple[int, int, int]]
+
+
+class Watch:
+    def __init__(self, agent: Agent) -> None:
+        self.agent = agent
+        agent.gate.checks.append(self.before_call)
+        agent.ui.listeners.append(self.after_event)
+        self.reset()
+
+    def reset(self) -> None:
+        self.said_no = False
+        self.before: Snapshot | None = None
+
+    def before_call(self, request: Request) -> None:
+        if self.before is None and request.tool.name not in READ_ONLY:
+            self.before = self.snapshot()
+
+    def after_event(self, event: Event) -> None:
+        if event["type"] == "result" and self.agent.gate.said_no:
+            self.said_no = True
+
+    def has_changed(self) -> bool:
+        if self.before is None:
+            return False
+        return len(self.before) > MAX_FILES or self.before != self.snapshot()
+
+    def snapshot(self) -> Snapshot:
+        found: Snapshot = {}
+        for folder, folders, files in os.walk(self.agent.tools.workspace):
+            folders[:] = [name for name in folders if name not in IGNORED]
+            found[folder] = (0, 0, 0)
+            for path in (os.path.join(folder, name) for name in files):
+                if os.path.lexists(path) and path != str(self.agent.session.path):
+                    stat = os.lstat(path)
+                    found[path] = (stat.st_size, stat.st_mtime_ns, stat.st_mode)
+            if len(found) > MAX_FILES:
+                break
+        return found
