@@ -10,7 +10,7 @@ Read a file before you change it or answer about it. Change only what was asked 
 If a call fails, read the error and try another way.
 When the work is done, say so briefly. Never lie.
 
-Paths are relative to the project's folder. {files}"""
+Paths are relative to the project's root. {files}"""
 
 
 def system_prompt(options: Options) -> str:
