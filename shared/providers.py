@@ -1,6 +1,6 @@
 """The one table of providers: where each lives, and how its dialect differs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 GENERIC_KEY = "PINOCCHIO_API_KEY"
 
@@ -13,6 +13,7 @@ class Provider:
     # The fields of an earlier reply that go back. Any other may be refused.
     echoes: tuple[str, ...] = ()
     needs_reasoning: bool = False  # on every assistant message, even if it is empty
+    thinks_in_content: bool = False  # `reasoning` goes back as a part of `content`
     takes_stream_options: bool = True
     call_id: str = r"[\w-]{1,40}"  # a call's id is replaced unless it fits this
     user_may_follow_tool: bool = True
@@ -20,8 +21,12 @@ class Provider:
 
 
 ANY_ID = r".+"  # Some open models read meaning into their own ids.
-COMPATIBLE = Provider(
-    echoes=("reasoning_content", "reasoning_details", "extra_content"), call_id=ANY_ID
+# Such a server may use the model's own chat template, and many insist on turn-taking.
+LOCAL = Provider(user_may_follow_tool=False)
+COMPATIBLE = replace(
+    LOCAL,
+    echoes=("reasoning_content", "reasoning_details", "extra_content"),
+    call_id=ANY_ID,
 )
 
 PROVIDERS = {
@@ -51,14 +56,20 @@ PROVIDERS = {
     "mistral": Provider(
         "https://api.mistral.ai/v1",
         "MISTRAL_API_KEY",
+        echoes=("reasoning",),
+        thinks_in_content=True,
         takes_stream_options=False,
         call_id=r"[a-zA-Z0-9]{9}",
         user_may_follow_tool=False,
     ),
-    "ollama": Provider("http://localhost:11434/v1", echoes=("reasoning",)),
-    "llamacpp": Provider("http://localhost:8080/v1", echoes=("reasoning_content",)),
-    "lmstudio": Provider("http://localhost:1234/v1"),
-    "vllm": Provider("http://localhost:8000/v1", call_id=ANY_ID),
+    "ollama": replace(LOCAL, url="http://localhost:11434/v1", echoes=("reasoning",)),
+    "llamacpp": replace(
+        LOCAL, url="http://localhost:8080/v1", echoes=("reasoning_content",)
+    ),
+    "lmstudio": replace(LOCAL, url="http://localhost:1234/v1"),
+    "vllm": replace(
+        LOCAL, url="http://localhost:8000/v1", echoes=("reasoning",), call_id=ANY_ID
+    ),
     # In process, so the address is never dialled. It is as strict as DeepSeek.
     "mock": Provider(
         "http://mock",

@@ -1,28 +1,33 @@
-"""`pinocchio doctor`: what goes wrong in the first ten minutes, and its cure.
+"""`pinocchio doctor`: what goes wrong in the first ten minutes, and what to do.
 
 Each check returns what it found, or raises a Failure. None of them prints a key.
 """
 
+import difflib
 import os
 import re
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
+
+import httpx
 
 from shared import process
 from shared.cli import stages
 from shared.cli.flags import SETTINGS, Parser, add_model_flags, with_environment
-from shared.errors import Failure
-from shared.llm import connect, user
+from shared.errors import Failure, ModelError
+from shared.llm import Model, connect, user
 from shared.mock.engine import Mock
 from shared.mock.server import serving
 from shared.options import Options
-from shared.providers import KEY_VARIABLES
+from shared.providers import COMPATIBLE, KEY_VARIABLES, PROVIDERS
 from shared.text import one_line
 from shared.ui.base import UI
 
 MINIMUM = (3, 11)
+MAX_NAMES = 12  # A hosted provider may have hundreds of models.
 READ_FILE = {
     "name": "read_file",
     "description": "Read a file.",
@@ -87,26 +92,26 @@ def console() -> str:
 
 def shell() -> str:
     name, argv = process.find_shell()
-    cure = "Put bash on your PATH. On Windows, install Git for Windows."
+    advice = "Put bash on your PATH. On Windows, install Git for Windows."
     try:
         finished = process.run([*argv, "echo ready"], Path.cwd(), os.environ, 20)
     except OSError:
-        raise Failure(f"{name} cannot be started. {cure}") from None
+        raise Failure(f"{name} cannot be started. {advice}") from None
     if finished.status != 0 or "ready" not in finished.output:
-        raise Failure(f"{name} starts, but cannot run `echo`. {cure}")
+        raise Failure(f"{name} starts, but cannot run `echo`. {advice}")
     return name
 
 
 def folder() -> str:
     here = Path.cwd()
-    for place, cure in [(here, "Work in a folder of your own"), (None, "Set TMPDIR")]:
+    for place, advice in [(here, "Work in a folder of your own"), (None, "Set TMPDIR")]:
         try:
             with tempfile.TemporaryFile(dir=place, buffering=0) as file:
                 file.write(b"x")
         except OSError as error:
             where = place or "the temporary folder"
             raise Failure(
-                f"Cannot write to {where}: {error.strerror}. {cure}."
+                f"Cannot write to {where}: {error.strerror}. {advice}."
             ) from None
     return f"{here} can be written to"
 
@@ -120,8 +125,8 @@ def mock() -> str:
             client.key = ""
             reply = client.complete([user("My name is Ada.")], UI(options))
     except OSError as error:
-        cure = "Let Python use 127.0.0.1 in your firewall."
-        raise Failure(f"No port can be opened: {error.strerror}. {cure}") from None
+        advice = "Let Python use 127.0.0.1 in your firewall."
+        raise Failure(f"No port can be opened: {error.strerror}. {advice}") from None
     if "Ada" not in reply["content"]:
         raise Failure("Its answer was wrong. Restore shared/ with git.")
     return "it answers on loopback"
@@ -151,12 +156,36 @@ def names_in(file: Path) -> list[str]:
 
 
 def model(options: Options) -> str:
+    if not options.model and not PROVIDERS.get(options.provider, COMPATIBLE).model:
+        client = connect(replace(options, model="?"))
+        raise Failure(f"Add --model NAME. {other_models(client)}")
     client = connect(options)
     tools = [{"type": "function", "function": READ_FILE}]
-    reply = client.complete([user("Read greet.py.")], UI(options), tools)
+    try:
+        reply = client.complete([user("Read greet.py.")], UI(options), tools)
+    except ModelError as error:
+        raise Failure(f"{error} {other_models(client)}") from None
     if "read_file" not in [c["function"]["name"] for c in reply.get("tool_calls", [])]:
         raise Failure(
             f"{client.name} answers, so v1 will work, but it did not call the tool. "
             "Choose a model that can, and see the traps in docs/providers.md."
         )
     return f"{client.name} answers, and can call tools"
+
+
+def other_models(client: Model) -> str:
+    """The server's own list, nearest first, if it has one and our name is not on it."""
+    path = client.url.path.removesuffix("chat/completions") + "models"
+    url, headers = client.url.copy_with(path=path), client.authorization()
+    try:
+        listed = client.http.get(url, headers=headers, timeout=5).json()["data"]
+        names = [str(entry["id"]) for entry in listed or []]
+    except (httpx.HTTPError, ValueError, LookupError, TypeError):
+        return ""
+    if client.name in names or f"{client.name}:latest" in names:  # Ollama adds a tag.
+        return ""
+    if not names:
+        return "The server has no models. Download or load one first."
+    nearest = difflib.get_close_matches(client.name, names, MAX_NAMES, cutoff=0)
+    more = f", and {len(names) - MAX_NAMES} more" if len(names) > MAX_NAMES else ""
+    return f"The server's models are: {', '.join(nearest)}{more}."

@@ -1,15 +1,15 @@
 """One request to a model: sent, streamed, and tried again where that can help."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import httpx
 
 from shared.errors import ModelError
-from shared.llm.messages import Message
+from shared.llm.encoding import Encoder
+from shared.llm.messages import Message, names_of
 from shared.llm.outgoing import outgoing
-from shared.llm.server_errors import Transient, refusal
+from shared.llm.server_errors import Transient, advice_on_connecting, refusal
 from shared.llm.stream import Json, read_reply
 from shared.llm.written_calls import with_written_calls
 from shared.providers import GENERIC_KEY, Provider
@@ -34,6 +34,7 @@ class Model:
     extra_body: Json = field(default_factory=dict)
     # The server's last count of tokens, over our guess of one for every four bytes.
     density: float = 1
+    encoder: Encoder = field(default_factory=Encoder, init=False, repr=False)
 
     def complete(
         self,
@@ -70,7 +71,7 @@ class Model:
         if self.provider.takes_stream_options and self.extra_body.get("stream", True):
             body["stream_options"] = {"include_usage": True}
         body |= self.extra_body
-        body["messages"] = outgoing(messages, self.provider)
+        body["messages"] = outgoing(messages, self.provider, names_of(tools))
         if tools:
             body["tools"] = list(tools)
         else:
@@ -83,11 +84,8 @@ class Model:
                 ui.emit(kind, text=text)
 
         ui.request(str(self.url.copy_with(query=None)), body, quiet)
-        # "replace" takes care of lone surrogates, from a file's name, say.
-        content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
-        headers = {"Content-Type": "application/json"}
-        if self.key:
-            headers["Authorization"] = f"Bearer {self.key}"
+        content = self.encoder.encode(body)
+        headers = {"Content-Type": "application/json", **self.authorization()}
         request = self.http.stream("POST", self.url, content=content, headers=headers)
         try:
             with request as response:
@@ -103,13 +101,14 @@ class Model:
         except ModelError as error:
             raise self.tidy(error) from None
 
+    def authorization(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+
     def explain(self, error: httpx.HTTPError) -> ModelError:
         unreachable = httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError
         if isinstance(error, unreachable):
-            return ModelError(
-                f"Cannot reach {self.url.netloc.decode()}: {error}. "
-                "Start the server, or check --base-url and the network."
-            )
+            host, advice = self.url.netloc.decode(), advice_on_connecting(str(error))
+            return ModelError(f"Cannot reach {host}: {error}. {advice}")
         if isinstance(error, httpx.TimeoutException):
             return ModelError("The server did not answer in time. Try again later.")
         # A server may close an idle connection just as we use it. No need to wait.
@@ -117,7 +116,7 @@ class Model:
         return Transient(f"The connection broke: {error}", 0 if stale else None)
 
     def tidy(self, error: ModelError) -> ModelError:
-        """One line that ends with its cure, and has no key even if one was echoed."""
+        """One line that ends with what to do, and has no key even if one was echoed."""
         text = str(error).replace("{key}", self.provider.key_variable or GENERIC_KEY)
         if len(self.key) >= 6:  # A shorter one is a placeholder, and may be a word.
             text = text.replace(self.key, "[key]")

@@ -38,7 +38,7 @@ def connect(options: Options) -> Model:
 
 
 def address(base: str) -> httpx.URL:
-    cure = "Write --base-url like http://localhost:8080/v1."
+    advice = "Write --base-url like http://localhost:8080/v1."
     try:
         url = httpx.URL(base.strip())
         url.raw_host.decode("ascii").encode("idna")  # as the socket will
@@ -47,7 +47,7 @@ def address(base: str) -> httpx.URL:
     except (httpx.InvalidURL, ValueError):
         sound = False
     if not sound:
-        raise UsageError(f"The server's address is not a valid URL. {cure}")
+        raise UsageError(f"The server's address is not a valid URL. {advice}")
     if url.userinfo:
         raise UsageError(f"Keep secrets out of the URL. Put the key in {GENERIC_KEY}.")
     path = url.path.rstrip("/").removesuffix("/chat/completions")
@@ -73,11 +73,11 @@ def http(url: httpx.URL) -> httpx.Client:
         direct = httpx.HTTPTransport(verify=url.scheme == "https")
         return httpx.Client(timeout=TIMEOUT, transport=direct)
     except (ImportError, ValueError, httpx.InvalidURL):
-        cure = "Unset ALL_PROXY, or set HTTPS_PROXY to an http:// address."
-        raise UsageError(f"Your proxy setting cannot be used. {cure}") from None
+        advice = "Unset ALL_PROXY, or set HTTPS_PROXY to an http:// address."
+        raise UsageError(f"Your proxy setting cannot be used. {advice}") from None
     except OSError as error:
-        cure = "Check SSL_CERT_FILE and SSL_CERT_DIR."
-        raise UsageError(f"Cannot load certificates: {error}. {cure}") from None
+        advice = "Check SSL_CERT_FILE and SSL_CERT_DIR."
+        raise UsageError(f"Cannot load certificates: {error}. {advice}") from None
 
 
 def is_loopback(host: str) -> bool:

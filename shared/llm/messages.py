@@ -1,6 +1,7 @@
 """Messages: plain dicts, shaped as they are on the wire."""
 
 import os
+from collections.abc import Iterable
 from typing import Any, Literal, NotRequired, TypedDict, cast, final
 
 
@@ -39,6 +40,10 @@ def user(text: str) -> Message:
 
 def tool_result(call_id: str, text: str) -> Message:
     return {"role": "tool", "tool_call_id": call_id, "content": text}
+
+
+def names_of(tools: Iterable[dict[str, Any]]) -> list[str]:
+    return [tool["function"]["name"] for tool in tools if "function" in tool]
 
 
 def new_call_id() -> str:

@@ -2,16 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from functools import lru_cache
 from typing import Any
 
 from shared.llm.messages import Message, ToolCall
 from shared.providers import Provider
 
 Wire = dict[str, Any]
+NOT_IN_A_NAME = re.compile(r"[^\w-]", re.ASCII)
 
 
-def outgoing(messages: Iterable[Message], provider: Provider) -> list[Wire]:
+def outgoing(
+    messages: Iterable[Message], provider: Provider, tools: Container[str] = ()
+) -> list[Wire]:
     sent: list[Wire] = []
     ids = CallIds(provider.call_id)
     for message in messages:
@@ -33,8 +37,21 @@ def outgoing(messages: Iterable[Message], provider: Provider) -> list[Wire]:
         elif content.strip() or message.get("tool_calls"):
             if last["role"] == "system":
                 sent.append({"role": "user", "content": "(this message was lost)"})
-            add(sent, reply(message, provider, ids))
+            add(sent, reply(message, provider, ids, tools))
+    if provider.thinks_in_content:
+        put_back_thinking(sent)
     return sent
+
+
+def put_back_thinking(sent: list[Wire]) -> None:
+    """As typed parts. Only this turn's: an earlier one may be another model's."""
+    this_turn = True
+    for wire in reversed(sent):
+        this_turn = this_turn and wire["role"] != "user"
+        if (thought := wire.pop("reasoning", "")) and this_turn:
+            text = wire["content"]
+            part = {"type": "thinking", "thinking": [{"type": "text", "text": thought}]}
+            wire["content"] = [part, {"type": "text", "text": text}] if text else [part]
 
 
 def add(sent: list[Wire], message: Wire) -> None:
@@ -44,7 +61,9 @@ def add(sent: list[Wire], message: Wire) -> None:
     sent.append(message)
 
 
-def reply(message: Message, provider: Provider, ids: "CallIds") -> Wire:
+def reply(
+    message: Message, provider: Provider, ids: "CallIds", tools: Container[str]
+) -> Wire:
     wire: Wire = {"role": "assistant", "content": message["content"]}
     for name in provider.echoes:
         if name in message:
@@ -52,18 +71,22 @@ def reply(message: Message, provider: Provider, ids: "CallIds") -> Wire:
     if provider.needs_reasoning:
         wire.setdefault("reasoning_content", message.get("reasoning", ""))
     if calls := message.get("tool_calls"):
-        wire["tool_calls"] = [call_of(call, provider, ids) for call in calls]
+        wire["tool_calls"] = [call_of(call, provider, ids, tools) for call in calls]
     return wire
 
 
-def call_of(call: ToolCall, provider: Provider, ids: "CallIds") -> Wire:
+def call_of(
+    call: ToolCall, provider: Provider, ids: "CallIds", tools: Container[str]
+) -> Wire:
     name, arguments = call["function"]["name"], call["function"]["arguments"]
+    # One bad call in the history would get every later request refused.
+    if name not in tools:
+        name = NOT_IN_A_NAME.sub("_", name)[:64] or "unnamed"
     wire = {
         "id": ids.for_call(call["id"]),
         "type": "function",
         "function": {
-            # One bad call in the history would get every later request refused.
-            "name": name or "unnamed",
+            "name": name,
             "arguments": arguments if is_object(arguments) else "{}",
         },
     }
@@ -79,6 +102,7 @@ def refuse_constant(name: str) -> None:
 STRICT_JSON = json.JSONDecoder(parse_constant=refuse_constant)
 
 
+@lru_cache(maxsize=1024)  # Every request asks again about every call.
 def is_object(text: str) -> bool:
     try:
         return isinstance(STRICT_JSON.decode(text), dict)

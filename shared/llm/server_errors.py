@@ -1,33 +1,44 @@
-"""What a server's error means: wait and retry, compact, or tell the user the cure."""
+"""What a server's error means: wait and retry, compact, or tell the user what to do."""
 
 import json
 import re
 import time
 from collections.abc import Mapping
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import Any
 
 from shared.errors import ModelError, TooLong
 
 OVERFLOW = re.compile(
-    "maximum context length|context_length_exceeded|exceeds the context window"
-    "|exceeds the available context size|exceed_context_size_error"
-    "|prompt (is )?too long|greater than the context length|context length of only"
-    "|context size has been exceeded|exceeds the maximum number of tokens allowed"
-    "|reduce the length of the messages",
+    "max(imum)? (context|prompt|model|allowed input) (length|size)"
+    "|context[ _](length|size|window)[ _](has been |is )?exceed"
+    "|(exceed(s|ed)?|(greater|longer) than)[ _](the )?(model's |available )?context"
+    "|(prompt|input)( [(][^()]{0,30}[)])?[ _](is[ _])?too[ _]long"
+    "|context length of only|exceeds the maximum number of tokens allowed"
+    "|exceeded model token limit|prompt exceeds max length|range of input length"
+    r"|prompt token count of \d+ exceeds|reduce the length of the (messages|input)",
     re.IGNORECASE,
 )
-CURES = {
+CHECK_ADDRESS = "Check --base-url, which often ends in /v1."
+NO_EFFORT = (
+    'Tools need --extra-body \'{"reasoning_effort": "none"}\', '
+    "and a model that takes it, such as gpt-6-luna."
+)
+ADVICE = {
     401: "Check the key in {key}.",
     402: "Add credit to the account.",
     403: "Check that the key in {key} may use this model.",
     404: "Check --model and --base-url, which often ends in /v1.",
+    **dict.fromkeys([301, 302, 307, 308, 405], CHECK_ADDRESS),
 }
 # Causes that only the text gives away, whatever the status.
-CURES_BY_TEXT = {
-    "api key": CURES[401],
-    "insufficient_quota": CURES[402],
-    "tools with reasoning_effort": 'Add --extra-body \'{"reasoning_effort": "none"}\'.',
+ADVICE_BY_TEXT = {
+    "api key": ADVICE[401],
+    "insufficient_quota": ADVICE[402],
+    "tools with reasoning_effort": NO_EFFORT,
+    "does not support 'none'": NO_EFFORT,
+    "unexpected endpoint": CHECK_ADDRESS,
     "--jinja": "Start llama-server with --jinja.",
     "supported api model names": "Name one of them with --model.",
 }
@@ -49,15 +60,26 @@ def refusal(status: int, body: str, headers: Mapping[str, str]) -> ModelError:
     if status != 429 and (status == 413 or OVERFLOW.search(body)):
         return TooLong(f"{text} Send less, or give the model a larger window.")
     passing = status in (200, 408, 409, 429) or status >= 500
-    for clue, cure in CURES_BY_TEXT.items():
+    for clue, advice in ADVICE_BY_TEXT.items():
         if clue in body.lower() and not (passing and clue == "api key"):
-            return ModelError(f"{text} {cure}")
+            return ModelError(f"{text} {advice}")
     if passing:
         return Transient(text, wait_in(headers, body))
     otherwise = (
         "--wire shows the request. If it is sound, check --model and --base-url."
     )
-    return ModelError(f"{text} {CURES.get(status, otherwise)}")
+    return ModelError(f"{text} {ADVICE.get(status, otherwise)}")
+
+
+def advice_on_connecting(cause: str) -> str:
+    if "CERTIFICATE_VERIFY_FAILED" in cause:
+        return (
+            "If you trust whoever signed its certificate, such as your school, "
+            "set SSL_CERT_FILE to their PEM file."
+        )
+    if "[SSL" in cause:
+        return "If the server does not use TLS, begin --base-url with http://."
+    return "Start the server, or check --base-url and the network."
 
 
 def cause_in(body: str) -> str:
@@ -92,6 +114,7 @@ def wait_in(headers: Mapping[str, str], body: str) -> float | None:
         return float(delay[1])
     try:
         date = parsedate_to_datetime(headers.get("retry-after", ""))
-    except ValueError:
+    except (ValueError, OverflowError):
         return None
-    return max(date.timestamp() - time.time(), 0)
+    # With no zone it would be read as local time, which can fail on Windows.
+    return max(date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time(), 0)

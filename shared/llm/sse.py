@@ -1,12 +1,15 @@
 """Server-sent events: from chunks of bytes, cut anywhere, to (kind, data) pairs."""
 
+import re
 import time
 from collections.abc import Iterable, Iterator
 
 from shared.errors import ModelError
+from shared.llm.outgoing import is_object
 
 MAX_BYTES = 200_000_000  # A token costs a few hundred bytes in a stream.
-MAX_SILENCE = 600  # seconds without data; keep-alive comments do not count
+MAX_SILENCE = 600  # seconds without data; comments and pings do not count
+LINE_END = re.compile(rb"\r\n|\r|\n")
 
 
 def events(chunks: Iterable[bytes]) -> Iterator[tuple[str, str]]:
@@ -20,12 +23,15 @@ def events(chunks: Iterable[bytes]) -> Iterator[tuple[str, str]]:
         if field in ("data", "error"):
             data.append(value.removeprefix(" "))
             kind = "error" if field == "error" else kind
-            heard = time.monotonic()
         elif field == "event":
-            kind = "error" if value.strip() == "error" else "data"
+            kind = "data" if value.strip() in ("", "message") else value.strip()
         elif not line:
-            if "".join(data).strip():
-                yield kind, "\n".join(data)
+            text = "\n".join(data)
+            # An event of another kind, such as a ping, is ours only if it looks so.
+            ours = text.strip() == "[DONE]" or ('"choices"' in text and is_object(text))
+            if text.strip() and (kind in ("data", "error") or ours):
+                yield "error" if kind == "error" else "data", text
+                heard = time.monotonic()
             kind, data = "data", []
         elif field not in ("", "id", "retry"):
             other.append(line)
@@ -38,15 +44,16 @@ def events(chunks: Iterable[bytes]) -> Iterator[tuple[str, str]]:
 def lines(chunks: Iterable[bytes]) -> Iterator[str]:
     """Split bytes, not text: httpx's `iter_lines` takes U+2028 for a line end."""
     unfinished: list[bytes] = []
-    total = 0
-    for chunk in chunks:
+    total, after_cr = 0, False
+    for chunk in filter(None, chunks):
         total += len(chunk)
         if total > MAX_BYTES:
             raise ModelError("The reply passed 200 MB. Set max_tokens in --extra-body.")
-        *ended, rest = chunk.split(b"\n")
+        # A line ends at CRLF, LF or CR, and a chunk may end between CR and LF.
+        *ended, rest = LINE_END.split(chunk.removeprefix(b"\n") if after_cr else chunk)
+        after_cr = chunk.endswith(b"\r")
         for piece in ended:
-            line = b"".join([*unfinished, piece])
-            yield line.removesuffix(b"\r").decode("utf-8-sig", "replace")
+            yield b"".join([*unfinished, piece]).decode("utf-8-sig", "replace")
             unfinished = []
         unfinished.append(rest)
     yield b"".join(unfinished).decode("utf-8-sig", "replace").strip()

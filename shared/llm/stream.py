@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from shared.errors import ModelError
+from shared.llm.call_pieces import Call, add_piece, once_each
 from shared.llm.messages import Message, ToolCall, new_call_id
-from shared.llm.outgoing import is_object
-from shared.llm.server_errors import Transient, cause_in, refusal
+from shared.llm.server_errors import CHECK_ADDRESS, Transient, cause_in, refusal
 from shared.llm.sse import events
+from shared.llm.thinking import Thinking
 from shared.text import clean
 
 Json = dict[str, Any]
@@ -33,26 +34,20 @@ def read_reply(
             if isinstance(chunk, list) or chunk.get("error"):
                 raise refusal(200, data, {})
             reply.add(chunk)
+            if kind == "body" and not reply.begun:
+                raise ValueError("no choices")
         except (ValueError, TypeError, AttributeError, LookupError) as error:
             if kind == "body" and not reply.begun:
                 cause = f"The server sent no chat reply, but {cause_in(data)}."
-                raise ModelError(f"{cause} Check --base-url.") from error
+                raise ModelError(f"{cause} {CHECK_ADDRESS}") from error
             raise Transient("The stream was cut or garbled.") from error
     else:
         if not reply.finish:
             raise Transient(CUT_OFF)
     if reply.finish in FAILED:
         raise Transient(f"The server gave up on the reply ({reply.finish}).")
+    reply.keep_content(*reply.thinking.rest())
     return reply.message(), reply.usage
-
-
-@dataclass
-class Call:
-    index: int | None
-    id: str = ""
-    name: str = ""
-    arguments: str = ""
-    extra: Any = None
 
 
 @dataclass
@@ -61,6 +56,7 @@ class Reply:
     texts: dict[str, list[str]] = field(default_factory=dict)
     details: list[Json] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
+    thinking: Thinking = field(default_factory=Thinking)
     extra: Any = None
     usage: Json = field(default_factory=dict)
     finish: str = ""
@@ -96,9 +92,19 @@ class Reply:
             for part in value:
                 self.add_text(name, part.get("text"))
                 self.add_text("reasoning", part.get("thinking"))
+        elif value and name == "content":
+            self.keep_content(*self.thinking.feed(string(value)))
         elif value:
-            self.texts.setdefault(name, []).append(string(value))
-            self.on_piece("text" if name == "content" else "reasoning", value)
+            self.keep(name, string(value))
+
+    def keep_content(self, thought: str, answer: str) -> None:
+        self.keep("reasoning", thought)
+        self.keep("content", answer)
+
+    def keep(self, name: str, text: str) -> None:
+        if text:
+            self.texts.setdefault(name, []).append(text)
+            self.on_piece("text" if name == "content" else "reasoning", text)
 
     def add_detail(self, piece: Json) -> None:
         """OpenRouter streams fragments, and wants them back joined."""
@@ -119,24 +125,8 @@ class Reply:
         name, arguments = string(function.get("name") or ""), function.get("arguments")
         if not isinstance(arguments, str):
             arguments = "" if arguments is None else json.dumps(arguments)
-        call = self.find_call(index, call_id)
-        # With no id to tell them apart, a name after a whole call opens the next.
-        if call and name and not call_id and call.name:
-            another = name != call.name or (arguments and is_object(call.arguments))
-            call = None if another else call
-        if call is None:
-            call = Call(index)
-            self.calls.append(call)
-        call.id, call.name = call_id or call.id, name or call.name
-        call.arguments += arguments
-        call.extra = piece.get("extra_content") or call.extra
-
-    def find_call(self, index: int | None, call_id: str) -> Call | None:
-        for call in reversed(self.calls):
-            same_place = index is None or index == call.index
-            if same_place and (not call_id or call.id in ("", call_id)):
-                return call
-        return None
+        pieces, extra = [arguments] if arguments else [], piece.get("extra_content")
+        add_piece(self.calls, Call(index, call_id, name, pieces, extra))
 
     def message(self) -> Message:
         texts = {name: clean("".join(parts)) for name, parts in self.texts.items()}
@@ -155,11 +145,11 @@ class Reply:
 
     def tool_calls(self) -> list[ToolCall]:
         made: dict[str, ToolCall] = {}
-        for call in self.calls:
-            if not call.name and not call.arguments:
+        for call in once_each(self.calls):
+            if not call.name and not call.pieces:
                 self.extra = call.extra or self.extra  # a signature that came alone
                 continue
-            arguments = clean(call.arguments)
+            arguments = clean(call.arguments())
             cut = self.finish in CUT_SHORT and call is self.calls[-1]
             if arguments.strip() in ("", "null") and not cut:
                 arguments = "{}"

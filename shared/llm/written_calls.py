@@ -9,7 +9,7 @@ import json
 import re
 from typing import Any
 
-from shared.llm.messages import Function, Message, new_call_id
+from shared.llm.messages import Function, Message, names_of, new_call_id
 from shared.schema import Json
 from shared.text import clean, count
 from shared.ui import UI
@@ -33,7 +33,7 @@ LENIENT_JSON = json.JSONDecoder(strict=False)  # A line break may be left unesca
 
 def with_written_calls(reply: Message, request: Json, ui: UI) -> Message:
     """The reply, with the calls in its text made into real ones."""
-    tools = [tool.get("function", {}).get("name") for tool in request.get("tools", [])]
+    tools = names_of(request.get("tools", []))
     wants_text = "response_format" in request or request.get("tool_choice") == "none"
     if not tools or wants_text or reply.get("tool_calls"):
         return reply
@@ -70,9 +70,9 @@ def calls_in(text: str, tools: list[str], asked: str) -> list[Function]:
     while at < len(text):
         try:
             value, end = read_value(text, at)
+            values += unwrapped(value)
         except (ValueError, RecursionError):
             return broken(text[at:], marked, tools, values)
-        values += unwrapped(value)
         at = after_wrapping(text, end)
     calls = [as_call(value, marked, tools, asked) for value in values]
     return [call for call in calls if call] if all(calls) else []

@@ -1,6 +1,7 @@
 """What the mock refuses. These are DeepSeek's rules, in words much like its own."""
 
 import json
+from itertools import pairwise
 from typing import Any
 
 from shared.llm.messages import Message, as_message
@@ -14,7 +15,11 @@ ORPHAN = (
     "Messages with role 'tool' must be a response to a preceding message with "
     "'tool_calls'"
 )
-NO_REASONING = "The `reasoning_content` in the thinking mode must be passed back."
+NO_REASONING = (
+    "The `reasoning_content` in the thinking mode must be passed back. Send it with "
+    'each assistant message ("" will do), or add "thinking": {"type": "disabled"} '
+    "to the request, which many clients take as extra_body."
+)
 
 
 def size_of(body: dict[str, Any]) -> int:
@@ -48,6 +53,9 @@ def accepted(body: Any, window: int) -> list[Message]:
                 raise ValueError(
                     'A tool needs "type": "function", and a named function.'
                 )
+    for index, (before, message) in enumerate(pairwise(messages), 1):
+        if message["role"] == "system" and before["role"] != "system":
+            raise invalid(index, "a system message must be at the beginning")
     check_pairs(messages)
     thinking = body.get("thinking") != {"type": "disabled"}
     if body.get("tools") and thinking:
@@ -62,18 +70,22 @@ def accepted(body: Any, window: int) -> list[Message]:
 
 
 def read(index: int, data: Any) -> Message:
+    if isinstance(data, dict) and data.get("role") == "developer":
+        data = data | {"role": "system"}  # OpenAI's newer name for it
     try:
         message = as_message(data)
         calls = message.get("tool_calls", [])
-        if message["role"] == "system" and index:
-            raise ValueError("a system message must be at the beginning")
         if message["role"] == "assistant" and not message["content"] and not calls:
             raise ValueError("content or tool_calls must be set")
         if not all(is_object(call["function"]["arguments"]) for call in calls):
             raise ValueError("invalid tool call arguments")
     except ValueError as error:
-        raise ValueError(f"Invalid message at index {index}: {error}.") from None
+        raise invalid(index, str(error)) from None
     return message
+
+
+def invalid(index: int, why: str) -> ValueError:
+    return ValueError(f"Invalid message at index {index}: {why}.")
 
 
 def check_pairs(messages: list[Message]) -> None:

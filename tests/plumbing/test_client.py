@@ -10,12 +10,13 @@ import pytest
 from harness import call, calls, say, stream
 from shared.errors import ModelError, TooLong
 from shared.llm import connect, system, tool_result, user
+from shared.llm.encoding import Encoder
 from shared.llm.outgoing import outgoing
 from shared.llm.server_errors import refusal
 from shared.mock.engine import Mock, error
 from shared.mock.server import serving
 from shared.options import Options
-from shared.providers import PROVIDERS
+from shared.providers import COMPATIBLE, PROVIDERS
 from shared.ui import UI, open_ui
 
 
@@ -38,6 +39,7 @@ def ask(**options):
         (error(429, "slow", {"retry-after-ms": "1500"}), 1.5),
         (error(429, "slow", {"Retry-After": email.utils.formatdate(0)}), 0),
         (error(429, "too many tokens; reduce the length of the messages"), 0.5),
+        (error(429, "slow", {"Retry-After": "Mon Jan  1 00:00:00 1900"}), 0),
         (error(503, "busy", {"Retry-After": "nan"}), 0.5),
         (httpx.Response(429, json=[{"error": {"details": [{"retryDelay": "7s"}]}}]), 7),
     ],
@@ -86,6 +88,11 @@ PAGE = "<html><title>Sign in</title>" + "<p>\n" * 9999
         (error(429, "insufficient_quota"), ["credit"]),
         (error(400, "x" * 9000), ["--wire"]),
         (error(500, "tools param requires --jinja flag"), ["Start llama-server"]),
+        (error(200, "Unexpected endpoint or method. (POST /chat)"), ["ends in /v1"]),
+        (httpx.Response(200, json={"detail": "Not Found"}), ["Not Found", "/v1"]),
+        (httpx.Response(405), ["ends in /v1"]),
+        (error(400, "Function tools with reasoning_effort are not"), ["gpt-6-luna"]),
+        (error(400, "'reasoning_effort' does not support 'none'"), ["gpt-6-luna"]),
         (httpx.Response(404, text=PAGE), ["Sign in", "--base-url"]),
         (httpx.Response(200, text=PAGE), ["Sign in", "--base-url"]),
         (
@@ -101,7 +108,7 @@ PAGE = "<html><title>Sign in</title>" + "<p>\n" * 9999
         ),
     ],
 )
-def test_a_lasting_error_is_one_line_with_its_cure(bench, response, words):
+def test_a_lasting_error_is_one_line_that_says_what_to_do(bench, response, words):
     bench.talk("hi", replies=[response])
     text = bench.shown("error")[0].text
     assert all(word in text for word in words), text
@@ -122,10 +129,40 @@ def test_a_lasting_error_is_one_line_with_its_cure(bench, response, words):
         "prompt is too long: 9 tokens",
         "Please reduce the length of the messages",
         "too large for model with 8 maximum context length",
+        "Context size has been exceeded.",
+        "exceed_context_size_error",
+        "Your request exceeded model token limit: 8 (requested: 9)",
+        "This model's maximum prompt length is 8 but the request contains 9 tokens",
+        "Input is too long for requested model.",
+        "invalid params, context window exceeds limit",
+        "The decoder prompt (length 9) is longer than the maximum model length of 8",
+        "Input prompt (9 tokens) is too long and exceeds limit of 8",
+        "the input length exceeds the context length",
+        "The input (9 tokens) is longer than the model's context length (8 tokens)",
+        "prompt token count of 9 exceeds the limit of 8",
     ],
 )
 def test_each_wording_of_an_overflow_is_known(text):
     assert isinstance(refusal(400, json.dumps({"error": text}), {}), TooLong)
+
+
+@pytest.mark.parametrize(
+    "text", ["max_tokens exceeds the limit of 8", "context deadline exceeded"]
+)
+def test_a_lookalike_is_no_overflow(text):
+    assert not isinstance(refusal(400, text, {}), TooLong)
+
+
+@pytest.mark.parametrize(
+    "cause, words",
+    [("CERTIFICATE_VERIFY_FAILED", "SSL_CERT_FILE"), ("WRONG_VERSION", "http://")],
+)
+def test_a_tls_failure_is_not_taken_for_a_stopped_server(bench, cause, words):
+    def fail():
+        raise httpx.ConnectError(f"[SSL: {cause}]")
+
+    bench.talk("hi", replies=[fail])
+    assert words in bench.shown("error")[0].text
 
 
 def test_a_closed_port_fails_without_retries(waits):
@@ -168,7 +205,9 @@ ECHOES = {
     "mock": {"reasoning_content"},
     "ollama": {"reasoning"},
     "openrouter": {"reasoning_details"},
+    "vllm": {"reasoning"},
 }
+TAKE_TURNS = {"mistral", "ollama", "llamacpp", "lmstudio", "vllm"}
 
 
 @pytest.mark.parametrize("name", PROVIDERS)
@@ -191,7 +230,7 @@ def test_a_history_from_anywhere_suits_each_provider(name):
     ids = [c["id"] for c in made]
     assert ids == [m["tool_call_id"] for m in sent if m["role"] == "tool"]
     assert len(set(ids)) == 4
-    assert sent[-2]["role"] == ("assistant" if name == "mistral" else "tool")
+    assert sent[-2]["role"] == ("assistant" if name in TAKE_TURNS else "tool")
     if name in ("mistral", "anthropic"):
         assert all(len(i) == 9 and i.isalnum() for i in ids)
 
@@ -204,3 +243,37 @@ def test_a_session_begun_elsewhere_continues_with_deepseek(bench):
     )
     bench.talk("more", session=file)
     assert bench.messages[2]["reasoning_content"] == ""
+
+
+def test_roles_alternate_for_an_unnamed_server():
+    asked = call("f")
+    history = [
+        user("a"),
+        asked,
+        tool_result(asked["tool_calls"][0]["id"], ""),
+        user("b"),
+    ]
+    roles = [message["role"] for message in outgoing(history, COMPATIBLE)]
+    assert roles == ["user", "assistant", "tool", "assistant", "user"]
+
+
+def test_a_garbled_name_is_cleaned_unless_a_tool_has_it():
+    asked = calls(*((name, {}) for name in ["files.read", "é" * 99, "", "my.tool"]))
+    sent = outgoing([user("a"), asked], COMPATIBLE, ["my.tool"])
+    names = [made["function"]["name"] for made in sent[1]["tool_calls"]]
+    assert names == ["files_read", "_" * 64, "unnamed", "my.tool"]
+
+
+def test_mistral_gets_this_turns_thinking_back_as_parts():
+    thought = {**say("hi"), "reasoning": "hm"}
+    sent = outgoing([user("a"), thought, user("b"), thought], PROVIDERS["mistral"])
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": "hm"}]}
+    assert sent[1] == say("hi")
+    assert sent[3] == say([thinking, {"type": "text", "text": "hi"}])
+
+
+def test_a_request_is_encoded_rightly_however_the_history_has_changed():
+    encoder = Encoder()
+    for texts in ["a", "abé", "axé", "b", ""]:
+        body = {"model": "m", "messages": [user(text) for text in texts], "n": {}}
+        assert encoder.encode(body).decode() == json.dumps(body, ensure_ascii=False)

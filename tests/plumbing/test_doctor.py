@@ -1,10 +1,11 @@
-"""`pinocchio doctor` finds each trouble, gives its cure, and never shows a key."""
+"""`pinocchio doctor` finds each trouble, says what to do, and never shows a key."""
 
 import io
 
+import httpx
 import pytest
 
-from harness import Bench, call, say
+from harness import Bench, call, say, stream
 from shared.cli import dispatch
 from shared.mock.engine import error
 
@@ -21,6 +22,22 @@ def doctor(tmp_path, monkeypatch, capsys):
         out = "".join(capsys.readouterr())
         assert KEY not in out and status == ("\nFIX" in "\n" + out)
         return "\n".join(line for line in out.splitlines() if line.startswith("FIX"))
+
+    return run
+
+
+@pytest.fixture
+def server(doctor, respx_mock, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setattr("shared.course.doctor.mock", lambda: "respx has the wire")
+
+    def run(reply, models, *argv):
+        chat = respx_mock.post(f"{Bench.URL}/chat/completions").mock(reply)
+        signed = {"Authorization": f"Bearer {KEY}"}
+        respx_mock.get(f"{Bench.URL}/models", headers=signed).mock(models)
+        fixes = doctor("--provider", "openai", "--base-url", Bench.URL, *argv)
+        assert chat.call_count == (reply is not None)
+        return fixes
 
     return run
 
@@ -81,16 +98,35 @@ def test_a_blank_or_commented_key_is_no_trouble(doctor, tmp_path):
 @pytest.mark.parametrize(
     "reply, words",
     [
-        (call("read_file", path="greet.py"), ""),
-        (say("I cannot."), "did not call the tool"),
-        (error(401, f"Bad key {KEY}"), "DEEPSEEK_API_KEY"),
+        (stream(call("read_file", path="greet.py")), ""),
+        (stream(say("I cannot.")), "did not call the tool"),
+        (error(401, f"Bad key {KEY}"), "OPENAI_API_KEY"),
     ],
 )
-def test_one_request_shows_whether_a_model_calls_tools(
-    doctor, bench, monkeypatch, reply, words
-):
-    monkeypatch.setenv("DEEPSEEK_API_KEY", KEY)
-    monkeypatch.setattr("shared.course.doctor.mock", lambda: "respx has the wire")
-    bench.replies = [reply]
-    fixes = doctor("--provider", "deepseek", "--base-url", Bench.URL)
-    assert words in fixes and bool(words) == bool(fixes) and len(bench.requests) == 1
+def test_one_request_shows_whether_a_model_calls_tools(server, reply, words):
+    fixes = server(reply, error(401, "No."), "--model", "m")
+    assert words in fixes and bool(words) == bool(fixes)
+
+
+def listing(*names):
+    return httpx.Response(200, json={"data": [{"id": name} for name in names] or None})
+
+
+@pytest.mark.parametrize(
+    "models, ending",
+    [
+        (listing("other", "qwen3:4b"), "models are: qwen3:4b, other."),
+        (listing(*map(str, range(20))), ", and 8 more."),
+        (listing(), "Download or load one first."),
+        (listing("qwen:latest"), "ends in /v1."),
+        (httpx.Response(200, text="<html>"), "ends in /v1."),
+    ],
+)
+def test_a_wrong_model_name_gets_the_servers_own_list(server, models, ending):
+    assert server(error(404, "Not found"), models, "--model", "qwen").endswith(ending)
+
+
+def test_no_model_name_gets_the_list_too(server):
+    assert server(None, listing("a")).endswith(
+        "--model NAME. The server's models are: a."
+    )

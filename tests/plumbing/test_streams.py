@@ -54,6 +54,42 @@ CALL_SHAPES = {
         ],
         TWO,
     ),
+    "sent twice": ([piece("f", A, index=i, id="x") for i in (0, 1)], ONE),
+    "sent twice in one place": ([piece("f", A, index=0, id="x")] * 2, ONE),
+    "sent twice, spaced otherwise": (
+        [piece("f", A, index=0, id="x"), piece("f", '{"a":1}', index=1, id="x")],
+        ONE,
+    ),
+    "begun, then sent whole": (
+        [piece("f", A[:3], index=0, id="x"), piece("f", A, index=1, id="x")],
+        ONE,
+    ),
+    "asked for twice": ([piece("f", A, id="x"), piece("f", A, id="y")], ONE * 2),
+    "again after another": (
+        [piece("f", text, index=i, id="0") for i, text in enumerate([A, B, A])],
+        TWO + ONE,
+    ),
+    "all so far": ([piece("f", A[:n], id="x") for n in (2, 5, 9)], ONE),
+    "pieces, then whole": ([piece("f", t, id="x") for t in (A[:3], A[3:], A)], ONE),
+    "{} first": ([piece("f", t, id="x") for t in ("{}", A[:3], A[3:])], ONE),
+    "{} last": ([piece("f", t, id="x") for t in (A, "{}")], ONE),
+    "two that conflict": ([piece("f", t, id="x") for t in (A, B)], [("f", A + B)]),
+    "cut after an inner object": (
+        [piece("f", t, id="x") for t in ('{"c": ', A)],
+        [("f", '{"c": ' + A)],
+    ),
+    "a new id for each piece": (
+        [piece("f", A[:3], index=0, id="x"), piece(None, A[3:], index=0, id="y")],
+        ONE,
+    ),
+    "a new index for each piece": (
+        [piece("f", A[:3], index=0, id="x"), piece(None, A[3:], index=1, id="x")],
+        ONE,
+    ),
+    "name in pieces": (
+        [piece("f", id="x"), piece("g"), piece(None, A)],
+        [("fg", A)],
+    ),
     "an object": ([piece("f", {"a": 1}, id="x")], ONE),
     "empty": ([piece("f", "", id="x")], [("f", "{}")]),
     "null": ([piece("f", None, id="x")], [("f", "{}")]),
@@ -90,11 +126,39 @@ WHOLE = json.dumps({"choices": [{"message": {"content": "hi"}}]}, indent=1)
         "\ufeff: keep-alive\n\n\n" + HI + "data:\n\n" + DONE + "data: junk\n\n",
         (HI + DONE).replace("\n", "\r\n").replace("data: ", "data:"),
         "event: message\nid: 1\n" + HI + DONE,
+        (HI + DONE).replace("\n", "\r"),
+        "event: ping\ndata: still here\n\n" + HI + DONE,
+        "event: chunk\n" + HI + "event: end\n" + DONE,
         WHOLE,
     ],
 )
 def test_a_whole_reply_is_accepted_however_it_is_framed(body):
     assert read(body)[0] == {"role": "assistant", "content": "hi"}
+
+
+def test_a_crlf_that_is_cut_in_two_is_one_line_end():
+    chunks = [b"data: a\r", b"", b"\ndata: b\r", b"\n", b"\n"]
+    assert list(sse.events(chunks)) == [("data", "a\nb")]
+
+
+@pytest.mark.parametrize(
+    "text, thought, answer",
+    [
+        ("\n<think>a < b</thin</think>\n\nYes.", "a < b</thin", "Yes."),
+        ("<think></think>Use <think>.", "", "Use <think>."),
+        ("<think>never closed <", "never closed <", ""),
+        ("Use <think>a</think>.", "", "Use <think>a</think>."),
+        (" <thin", "", " <thin"),
+    ],
+)
+def test_a_leading_think_block_is_reasoning_wherever_it_is_cut(text, thought, answer):
+    for size in range(1, len(text) + 1):
+        parts = [text[at : at + size] for at in range(0, len(text), size)]
+        body = "".join(event({"content": part}) for part in parts) + DONE
+        shown = {"reasoning": [], "text": []}
+        reply, _ = read_reply([body.encode()], lambda k, t, to=shown: to[k].append(t))
+        assert (reply.get("reasoning", ""), reply["content"]) == (thought, answer)
+        assert ["".join(pieces) for pieces in shown.values()] == [thought, answer]
 
 
 @pytest.mark.parametrize(
@@ -123,7 +187,7 @@ def test_an_overflow_under_200_is_an_overflow():
         read('data: {"error": "Context size has been exceeded."}\n\n')
 
 
-def test_text_is_never_taken_for_a_line_end_and_surrogates_are_mended():
+def test_text_is_never_taken_for_a_line_end_and_surrogates_are_repaired():
     texts = ["a\u2028\u2029\x85b", "\ud83d", "\ude00", "\udc00"]
     reply, _ = read(*(event({"content": text}) for text in texts), DONE)
     assert reply["content"] == "a\u2028\u2029\x85b\U0001f600\ufffd"

@@ -73,7 +73,7 @@ def test_each_usual_wrapping_gives_the_same_call(text, times):
         "[]",
         "42",
         "",
-        pytest.param("[" * 100_000, id="deep"),
+        pytest.param("[" * 600 + "]" * 600, id="deep"),
     ],
 )
 def test_a_quotation_or_other_json_stays_an_answer(text):

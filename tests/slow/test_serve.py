@@ -56,6 +56,25 @@ def test_an_agent_on_the_official_client_can_use_a_tool(served):
     assert "It begins: Hi" in answer.choices[0].message.content
 
 
+def test_a_framework_may_open_with_several_system_or_developer_messages(served):
+    messages = [{"role": r, "content": "Be kind."} for r in ("system", "developer")]
+    messages.append({"role": "user", "content": "My name is Ada."})
+    assert "Ada" in chat(served, messages).choices[0].message.content
+
+
+def test_a_client_that_drops_reasoning_is_told_two_ways_that_work(served):
+    messages = [{"role": "user", "content": "Read a.txt."}]
+    [made] = chat(served, messages, tools=[READ]).choices[0].message.tool_calls
+    asked = {"role": "assistant", "tool_calls": [made]}
+    messages += [asked, {"role": "tool", "tool_call_id": made.id, "content": "Hi"}]
+    with pytest.raises(openai.BadRequestError, match=r'"" will do.*"disabled"'):
+        chat(served, messages, tools=[READ])
+    off = {"thinking": {"type": "disabled"}}
+    assert chat(served, messages, tools=[READ], extra_body=off).choices
+    asked["reasoning_content"] = ""
+    assert chat(served, messages, tools=[READ]).choices
+
+
 def test_a_bad_request_gets_a_4xx_and_the_next_one_works(served):
     url = f"{served.url}/chat/completions"
     for body, status in [(b"{", 400), (b"[]", 400), (b" " * 5_000_000, 413)]:
@@ -83,6 +102,6 @@ def test_thirty_clients_at_once_each_get_their_own_answer(served):
     assert len(re.findall(r"is (N\d+)\.\n  < assistant .* \1\.", log_of(served))) == 30
 
 
-def test_a_port_in_use_is_one_line_with_the_cure(served, capsys):
+def test_a_port_in_use_is_one_line_that_says_what_to_do(served, capsys):
     assert dispatch.main(["serve", "--port", str(httpx.URL(served.url).port)]) == 2
     assert "--port N" in capsys.readouterr().err

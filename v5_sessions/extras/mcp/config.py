@@ -14,11 +14,11 @@ KEYS = {"command", "args", "env", "cwd", "type", "disabled", "description"}
 
 
 def entries_in(file: Path) -> Json:
-    cure = 'Write it like {"mcpServers": {"NAME": ' + ENTRY + "}}."
+    advice = 'Write it like {"mcpServers": {"NAME": ' + ENTRY + "}}."
     try:
         data = json.loads(file.read_bytes())
     except (OSError, ValueError) as error:
-        raise UsageError(f"Cannot read {file}: {error}. {cure}") from None
+        raise UsageError(f"Cannot read {file}: {error}. {advice}") from None
     match data:
         case {"mcpServers": dict(entries)}:
             return {
@@ -26,11 +26,11 @@ def entries_in(file: Path) -> Json:
                 for name, entry in entries.items()
                 if not (isinstance(entry, dict) and entry.get("disabled"))
             }
-    raise UsageError(f'{file} has no "mcpServers". {cure}')
+    raise UsageError(f'{file} has no "mcpServers". {advice}')
 
 
 def launch_of(entry: Any) -> Json:
-    """The command, args, env and cwd, or a ValueError with the cure."""
+    """The command, args, env and cwd, or a ValueError that says what to do."""
     match {"args": [], "env": {}, "cwd": "."} | entry if type(entry) is dict else None:
         case {
             "command": str(command),
@@ -50,12 +50,15 @@ def launch_of(entry: Any) -> Json:
 
 
 def expanded(value: object) -> str:
-    """As text, with each ${NAME} taken from the environment."""
+    """As text, with each ${NAME} or ${NAME:-default} taken from the environment."""
 
     def variable(found: re.Match[str]) -> str:
-        if found[1] not in os.environ:
-            raise ValueError(f"it uses {found[0]}, so set {found[1]} in your shell")
-        return os.environ[found[1]]
+        name, default = found.groups()
+        if default is not None:
+            return os.environ.get(name) or default
+        if name not in os.environ:
+            raise ValueError(f"it uses {found[0]}, so set {name} in your shell")
+        return os.environ[name]
 
     text = value if isinstance(value, str) else json.dumps(value)
-    return re.sub(r"\$\{(\w+)\}", variable, text)
+    return re.sub(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}", variable, text)

@@ -8,7 +8,7 @@ import logging
 import os
 import sys
 import tempfile
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from shared.errors import UsageError
-from shared.schema import Json
+from shared.schema import Json, decoded
 from shared.text import both_ends, count
 from shared.ui import UI
 
@@ -25,11 +25,11 @@ from .config import KEYS, entries_in, launch_of
 try:
     from anyio import CancelScope
     from anyio.from_thread import BlockingPortal, start_blocking_portal
-    from mcp import Client, StdioServerParameters, stdio_client
-    from mcp.types import EmbeddedResource, TextContent
+    from mcp import Client, MCPError, StdioServerParameters, stdio_client
+    from mcp.types import EmbeddedResource, ResourceLink, TextContent
 except ImportError:
-    CURE = 'In the clone, run: pip install -e ".[mcp]"'
-    raise UsageError(f"The mcp extra needs its SDK. {CURE}") from None
+    ADVICE = 'In the clone, run: pip install -e ".[mcp]"'
+    raise UsageError(f"The mcp extra needs its SDK. {ADVICE}") from None
 
 START_TIMEOUT, CALL_TIMEOUT = 30, 60  # seconds for one answer
 MAX_PAGES = 100
@@ -37,7 +37,7 @@ MAX_PAGES = 100
 # hangs while we close it. This shell kills it when either the server or we have ended.
 KEEPER = """
 (while kill -0 $PPID; do sleep 1; done; kill -s KILL -- -$$) >/dev/null 2>&1 &
-"$@"; kill -s KILL -- -$$
+{env} "$@"; kill -s KILL -- -$$
 """
 
 
@@ -83,20 +83,29 @@ class Server:
         unknown = unknown and f" Unknown, and so ignored: {unknown}."
         self.ui.notice(f"Starting the MCP server {self.name}.{unknown}")
         if sys.platform != "win32":
-            launch.args = ["-c", KEEPER, "sh", launch.command, *launch.args]
-            launch.command = "/bin/sh"
+            keep(launch)
         client = Client(self.spawned(launch), read_timeout_seconds=START_TIMEOUT)
         stack.enter_context(self.portal.wrap_async_context_manager(client))
-        tools, cursor = {}, None
+        tools = {}
+        for tool in self.listed(client):
+            run = partial(self.call, client, tool.name)
+            tools[tool.name] = Remote(tool.description or "", tool.input_schema, run)
+        return tools
+
+    def listed(self, client: Client) -> Iterator[Any]:
+        """An empty cursor is a cursor, though some servers use it for "no more"."""
+        cursor, tried_empty = None, False
         for _ in range(MAX_PAGES):
-            page = self.portal.call(partial(client.list_tools, cursor=cursor))
-            for tool in page.tools:
-                run = partial(self.call, client, tool.name)
-                tools[tool.name] = Remote(
-                    tool.description or "", tool.input_schema, run
-                )
-            if not (cursor := page.next_cursor):
-                return tools
+            try:
+                page = self.portal.call(partial(client.list_tools, cursor=cursor))
+            except MCPError:
+                if cursor == "":
+                    return
+                raise
+            yield from page.tools
+            tried_empty, cursor = tried_empty or cursor == "", page.next_cursor
+            if cursor is None or (cursor == "" and tried_empty):
+                return
         raise ValueError(f"its list of tools has over {MAX_PAGES} pages")
 
     @asynccontextmanager
@@ -114,13 +123,15 @@ class Server:
         try:
             result = job.result()
         except Exception as error:
-            cure = "If it has died, only a restart of Pinocchio brings it back."
-            self.ui.notice(f"The server {self.name} failed. {cure} {self.said()}")
+            advice = "If it has died, only a restart of Pinocchio brings it back."
+            self.ui.notice(f"The server {self.name} failed. {advice} {self.said()}")
             return f"error: the server gave no result: {cause(error)}"
         finally:
             job.cancel()  # After Ctrl-C, this tells the server to stop.
-        text = "\n".join(map(text_of, result.content))
-        text = text or json.dumps(result.structured_content or {})
+        parts, data = list(map(text_of, result.content)), result.structured_content
+        if data is not None and not repeats(data, parts):
+            parts.append(json.dumps(data, ensure_ascii=False))
+        text = "\n".join(parts) or "{}"
         return f"error: {text}" if result.is_error else text
 
     def said(self) -> str:
@@ -129,10 +140,31 @@ class Server:
         return both_ends(self.log.read(2000).decode(errors="replace"))
 
 
+def keep(launch: StdioServerParameters) -> None:
+    """Run it under the keeper. A shell drops a variable such as MY-KEY, so `env` sets
+    those again. They travel in other variables, since `ps` would show arguments."""
+    env = launch.env or {}
+    odd = [name for name in env if not (name.isascii() and name.isidentifier())]
+    carriers = {f"MCP_ENV_{n}": f"{name}={env[name]}" for n, name in enumerate(odd)}
+    words = "".join(f' "${carrier}"' for carrier in carriers)
+    script = KEEPER.format(env=words and f"/usr/bin/env --{words}")
+    launch.args = ["-c", script, "sh", launch.command, *launch.args]
+    launch.command, launch.env = "/bin/sh", env | carriers
+
+
 def text_of(part: Any) -> str:
-    if isinstance(part, EmbeddedResource) and hasattr(part.resource, "text"):
-        return str(part.resource.text)
+    if isinstance(part, ResourceLink):
+        return f"[link to {part.name}: {part.uri}] {part.description or ''}".strip()
+    if isinstance(part, EmbeddedResource):
+        return getattr(part.resource, "text", f"[{part.resource.uri} left out]")
     return part.text if isinstance(part, TextContent) else f"[{part.type} left out]"
+
+
+def repeats(data: Any, parts: list[str]) -> bool:
+    """Whether the text says it all already. SDKs wrap a bare value as "result"."""
+    values = list(map(decoded, parts))
+    bare = data["result"] if isinstance(data, dict) and [*data] == ["result"] else data
+    return data in values or bare in [*parts, *values, parts, values]
 
 
 def cause(error: BaseException) -> str:
