@@ -31,7 +31,9 @@ def wrap(
     if they lie inside something visible. The environment is the caller's to filter.
     """
     shown = [*map(Path, SYSTEM), *python_paths(), *readable]
-    words = ["bwrap", "--unshare-all", "--die-with-parent", "--new-session"]
+    # By its whole path: PATH may have `.` in it, and the workspace a file called bwrap.
+    program = os.path.abspath(shutil.which("bwrap") or "/usr/bin/bwrap")
+    words = [program, "--unshare-all", "--die-with-parent", "--new-session"]
     words += ["--cap-drop", "ALL"]  # Otherwise root could undo the mounts.
     words += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
     words += ["--setenv", "HOME", "/tmp", "--setenv", "TMPDIR", "/tmp"]
@@ -71,6 +73,8 @@ def python_paths() -> list[Path]:
     paths = [
         prefix / part for prefix in dict.fromkeys(prefixes) for part in PYTHON_PARTS
     ]
+    # One environment may borrow another's packages.
+    paths += [Path(entry) for entry in sys.path if entry.endswith("site-packages")]
     return [path for path in paths if not any(map(path.is_relative_to, SYSTEM))]
 
 

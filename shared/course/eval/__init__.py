@@ -2,15 +2,15 @@
 
 import argparse
 import json
-import os
-import sys
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
 from shared import sandbox
-from shared.cli import flags, stages
+from shared.cli import flags
+from shared.course.diff import locate
 from shared.course.eval import report, results, task
+from shared.course.eval.dialogue import agree, show_progress, tell
 from shared.course.eval.results import Results
 from shared.course.eval.runner import Runner
 from shared.course.eval.task import Task
@@ -20,19 +20,8 @@ from shared.errors import Failure, UsageError
 from shared.llm import connect
 from shared.options import Options
 from shared.text import count, one_line, visible
-from shared.ui.base import Event
 
 MAX_STEPS, TIMEOUT, MAX_REPEAT = 8, 900, 100
-SANDBOXED = (
-    "The model's commands, and the code that it writes, will run without a question "
-    "each time. They run in a sandbox: no network, no home folder, and writes only in "
-    "a temporary copy of the task."
-)
-UNSANDBOXED = (
-    "There is NO SANDBOX here: {why}. The model's commands, and the code that it "
-    "writes, will run as you, without a question each time. They start in a temporary "
-    "folder, but can read, change or send anything that you can."
-)
 
 
 def main(argv: Sequence[str]) -> int:
@@ -98,7 +87,7 @@ def validate(tasks: list[Task]) -> int:
 
 
 def evaluate(args: argparse.Namespace, tasks: list[Task]) -> int:
-    agent, options = find_agent(args.agent), model_options(args)
+    agent, options = locate(args.agent), model_options(args)
     model = connect(options).name  # A wrong flag or a missing key shows now.
     prompt = task.text_in(args.prompt).strip() if args.prompt else None
     folder = results_folder(args.out, agent)
@@ -126,8 +115,11 @@ def evaluate(args: argparse.Namespace, tasks: list[Task]) -> int:
         if found.runs:
             tell("")
             print(found.as_json() if args.json else report.table(found), flush=True)
-            tell(f"\nThe results and each run's session are in {folder}")
+            tell("")
+            tell(f"The results and each run's session are in {folder}")
             tell("To read a session: pinocchio v5 FILE.jsonl -p /messages")
+        elif not args.out and not any(folder.iterdir()):
+            folder.rmdir()
     return 0
 
 
@@ -142,50 +134,11 @@ def run_all(
             run = runner.run(each, session, show_progress)
             if not found.runs and not run.steps:  # The others would end the same way.
                 session.unlink()
-                raise Failure(f"The model never replied. {run.stopped}")
+                raise Failure(f"No reply came, so nothing was measured. {run.stopped}")
             found.runs.append(run)
             found.save(folder)
             verdict = "solved" if run.solved else "not solved"
             tell(f"  {verdict}, after {count(run.steps, 'step')} and {run.seconds} s")
-
-
-def show_progress(event: Event) -> None:
-    match event:
-        case {"type": "call", "name": name, "arguments": arguments}:
-            tell("  " + one_line(f"{name} {arguments}", 76))
-        case {"type": "retry", "text": str(text)}:
-            tell("  " + one_line(f"trying again: {text}", 76))
-
-
-def tell(text: str) -> None:
-    print(visible(text), file=sys.stderr, flush=True)
-
-
-def agree(no_sandbox: str, requests: int, yes: bool) -> None:
-    terms = UNSANDBOXED.format(why=no_sandbox) if no_sandbox else SANDBOXED
-    tell(report.wrapped(f"{terms} This takes up to {count(requests, 'request')}."))
-    if yes:
-        return
-    if not sys.stdin or not sys.stdin.isatty():
-        raise UsageError("Nothing was run. To agree to that, add --yes.")
-    print("Go on? [y/N] ", end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-        raise Failure("Nothing was run.")
-
-
-def find_agent(name: str) -> Path:
-    try:
-        return stages.find(name)
-    except UsageError:
-        path = flags.home_path(name)
-    for folder in (
-        path.parent if path.name == "agent.py" else path,
-        work_folder() / name,
-    ):
-        if os.path.isfile(folder / "agent.py"):
-            return folder.resolve()
-    choices = "Use v1 to v5, a lab that you have started, or a folder with an agent.py."
-    raise UsageError(f"There is no agent at '{name}'. {choices}")
 
 
 def model_options(args: argparse.Namespace) -> Options:
