@@ -191,6 +191,17 @@ def test_commands_and_checked_code_are_confined(evaluate, model, tmp_path, monke
     assert not outside.exists()
 
 
+def test_a_variable_that_the_agent_sets_reaches_its_command(evaluate, model):
+    tool = """
+from shared import process
+Agent.run = lambda *_: process.run(
+    [*process.find_shell()[1], "echo $MINE"], ".", {"MINE": "set"}, 9
+).output
+"""
+    evaluate(own_agent("v2", tool), *WORD, replies=[WELCOME, say("Done.")])
+    assert model.sent("tool") == ["set\n"]
+
+
 @pytest.mark.parametrize("typed, status", [(None, 2), ("\n", 1), ("Y\n", 0)])
 def test_a_real_model_waits_for_agreement(typed, status, pinocchio, model, monkeypatch):
     keyboard = io.StringIO(typed or "y\n")

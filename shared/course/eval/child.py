@@ -4,6 +4,7 @@ The first argument is a JSON file of what to change. The rest are the stage's fl
 """
 
 import json
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -32,7 +33,9 @@ def confine_commands(wrapper: list[str], environment: dict[str, str]) -> None:
     def confined(
         argv: Sequence[str], cwd: Path, env: Mapping[str, str], *rest: Any, **more: Any
     ) -> process.Finished:
-        return run([*wrapper, *argv], cwd, environment, *rest, **more)
+        # What the agent has set stays. What it only inherited from the user does not.
+        own = {name: env[name] for name in env if env[name] != os.environ.get(name)}
+        return run([*wrapper, *argv], cwd, environment | own, *rest, **more)
 
     vars(process)["run"] = confined
 

@@ -166,7 +166,8 @@ def stop(agent: subprocess.Popen[bytes]) -> None:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 agent.wait(GRACE)
     finally:
-        process.end_tree(agent)
+        process.kill(agent.pid)
+        agent.wait()
 
 
 def keep_session(session: Path, history: list[object]) -> None:
