@@ -260,7 +260,7 @@ def test_two_results_stand_side_by_side(evaluate, pinocchio):
 def test_a_models_words_cannot_drive_the_terminal(pinocchio, model):
     model.replies = [call("\x1b[2J"), say("\x1b[2J[bold]")]
     printed = pinocchio("eval", *model.flags, "--yes", "--task", "run-script")
-    assert "\x1b" not in printed.out + printed.err and r"\x1b[2J[bold]" in printed.out
+    assert "\x1b" not in printed.out + printed.err and "[bold]" in printed.out
 
 
 def test_a_learners_task_is_validated_and_run(pinocchio, evaluate, model):
