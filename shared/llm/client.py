@@ -1,6 +1,6 @@
 """One request to a model: sent, streamed, and tried again where that can help."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import httpx
@@ -90,7 +90,9 @@ class Model:
         try:
             with request as response:
                 if response.is_success:
-                    reply, usage = read_reply(response.iter_bytes(), on_piece)
+                    chunks = response.iter_bytes()
+                    reply, usage = read_reply(chunks, on_piece)
+                    keep_connection(response, chunks)
                     if isinstance(counted := usage.get("prompt_tokens"), int):
                         self.density = min(max(4 * counted / len(content), 1), 4)
                     return reply, usage
@@ -124,3 +126,12 @@ class Model:
             text = f"{text[:350]} ... {text[-120:]}"
         error.args = (one_line(text, 2000),)
         return error
+
+
+def keep_connection(response: httpx.Response, chunks: Iterator[bytes]) -> None:
+    """httpx reuses a connection only if it saw the body end, and we stop at [DONE].
+
+    We read on only if all of it has come: a stream may be held open for ever.
+    """
+    if response.headers.get("content-length") == str(response.num_bytes_downloaded):
+        list(chunks)

@@ -277,3 +277,22 @@ def test_a_request_is_encoded_rightly_however_the_history_has_changed():
     for texts in ["a", "abé", "axé", "b", ""]:
         body = {"model": "m", "messages": [user(text) for text in texts], "n": {}}
         assert encoder.encode(body).decode() == json.dumps(body, ensure_ascii=False)
+
+
+def test_a_connection_is_used_again_after_a_reply_of_known_length():
+    with serving(lambda _: stream(say("ok"))) as server:
+        opened = []
+        server.verify_request = lambda _, address: not opened.append(address)
+        model = connect(Options(model="m", base_url=server.url))
+        for _ in range(3):
+            model.complete([user("hi")], UI(Options()))
+    assert len(opened) == 1
+
+
+def test_a_stream_that_stays_open_after_its_reply_is_not_waited_for(bench):
+    def body():
+        yield stream(say("ok")).content
+        pytest.fail("The client read past [DONE].")
+
+    bench.talk("hi", replies=[httpx.Response(200, content=body())])
+    assert bench.answer == "ok"
