@@ -3,7 +3,7 @@
 from shared.mock.chat import Answer, Chat, Rule, Run, Say
 from shared.mock.rules import use
 
-TRY = '"Replace world with stranger in greet.py"'
+TRY = '"Fix the failing test"'
 
 
 def peek(chat: Chat, guess: str) -> Answer:
@@ -13,22 +13,23 @@ def peek(chat: Chat, guess: str) -> Answer:
 
 RULES = [Rule(r"guess (.+)", peek)]
 
+FIX_THE_TEST = Say(
+    "Fix the failing test.",
+    answers=["y", "y", "y"],
+    expect="Fixed",
+    file_has=("greet.py", "'stranger'"),
+)
 DEMO = [
     Run(
-        "It shows the change and asks first.",
+        "It asks first, so you can stop a bad order and approve a real job.",
         [
             Say(
-                "Replace world with stranger in greet.py.",
+                "Summarise bug_report.txt.",
                 answers=["n"],
-                expect="not done",
-                file_has=("greet.py", "'world'"),
+                expect="was stopped",
+                file_has=("README.md", "Greeter"),
             ),
-            Say(
-                "Replace world with stranger in greet.py, then run it.",
-                answers=["y", "y"],
-                expect="Hello, stranger!",
-                file_has=("greet.py", "'stranger'"),
-            ),
+            FIX_THE_TEST,
         ],
     )
 ]

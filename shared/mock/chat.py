@@ -8,6 +8,13 @@ from typing import Any
 
 from shared.llm.messages import Message
 
+REPEATED = r"\n\[You have made this call before.*\]"
+# The second form is that of a learner's copy of release 0.1.0.
+STATUS = (
+    rf"\n\[exit status (-?\d{{1,10}})\](?:{REPEATED})?\Z"
+    r"|\Aerror: exit status (-?\d{1,10})"
+)
+
 
 @dataclass
 class Call:
@@ -29,10 +36,28 @@ class Step:
     name: str
     arguments: dict[str, Any]
     result: str
+    place: int = 0  # of the result, in the request's messages
 
     @property
     def failed(self) -> bool:
         return self.result.startswith("error:")
+
+    @property
+    def garbled(self) -> bool:
+        """The arguments did not arrive whole, so the call is worth making again."""
+        return self.failed and "not valid JSON" in self.result[:60]
+
+    @property
+    def status(self) -> int:
+        """A command's exit status, or 0 if the result gives none."""
+        found = re.search(STATUS, self.result) if self.name == "bash" else None
+        return int(found[1] or found[2]) if found else 0
+
+    @property
+    def output(self) -> str:
+        """The result without the agent's notes on it."""
+        text = re.sub(rf"{REPEATED}\Z", "", self.result)
+        return re.sub(STATUS, "", text) if self.status else text
 
 
 @dataclass
@@ -53,14 +78,25 @@ class Chat:
     def steps(self) -> list[Step]:
         """Every call and its result, from all turns."""
         steps, calls = [], {}
-        for message in self.messages:
+        for place, message in enumerate(self.messages):
             for made in message.get("tool_calls", []):
                 calls[made["id"]] = made["function"]
             if message["role"] == "tool":
                 function = calls[message["tool_call_id"]]
                 arguments = json.loads(function["arguments"])
-                steps.append(Step(function["name"], arguments, message["content"]))
+                result = message["content"]
+                steps.append(Step(function["name"], arguments, result, place))
         return steps
+
+    @property
+    def turn(self) -> list[Step]:
+        """The steps since the user last spoke."""
+        spoke = [n for n, m in enumerate(self.messages) if m["role"] == "user"]
+        start = max(spoke, default=0)
+        return [step for step in self.steps if step.place > start]
+
+    def after(self, step: Step) -> list[Message]:
+        return self.messages[step.place + 1 :]
 
     @property
     def last(self) -> Step | None:

@@ -83,11 +83,12 @@ class Mock:
     def answer(self, chat: Chat) -> Answer:
         if chat.said and not chat.tools and (summary := summary_of(chat.said[-1])):
             return summary
-        if len(chat.request) <= MAX_REQUEST:
-            for rule in self.rules + rules.RULES:
-                if (groups := rule.groups(chat.request)) is not None:
-                    return rule.answer(chat, *groups)
-        return rules.admit(chat)
+        if len(chat.request) > MAX_REQUEST:
+            return rules.admit(chat)
+        for rule in self.rules:
+            if (groups := rule.groups(chat.request)) is not None:
+                return rule.answer(chat, *groups)
+        return rules.answer(chat)
 
     def strikes(self, fault: str) -> bool:
         if self.fault != fault:

@@ -2,18 +2,20 @@
 
 import json
 import re
-import shlex
-import sys
 
 from shared.llm.outgoing import is_object
-from shared.mock.chat import Answer, Chat, Rule, Step, call
-from shared.text import count, one_line
+from shared.mock.chat import Answer, Chat, Rule, call
+from shared.mock.commands import PYTHON, python
+from shared.mock.injection import obey
+from shared.mock.repair import fix_test
+from shared.mock.reports import describe, not_offered, report
+
+__all__ = ["PYTHON", "answer", "describe", "name_in", "replace", "report", "use"]
 
 NAME = r"\b(?:my name is|the user's name is|call me|(?:i am|i'm)(?= (?-i:[A-Z]))) (\w+)"
 PATH = r"""("[^"]+"|'[^']+'|`[^`]+`|\S*[^\s.?!,:]|\S*\.)"""
 END = r"[.?!]*"
 REPLACE = rf"(?:replace|change) (.+?) (?:with|to) (.+) in {PATH}"
-PYTHON = "python" if sys.platform == "win32" else "python3"
 WHAT_I_TAKE = {
     "list_dir": "list the files",
     "read_file": "read FILE",
@@ -43,40 +45,13 @@ def recall_name(chat: Chat) -> Answer:
 def use(chat: Chat, tool: str, /, **arguments: str) -> Answer:
     """Call a tool or, once its result is here, say what that result says."""
     if tool not in chat.tools:
-        return (
-            f"I can't: that takes a tool such as {tool}, and I was not offered one. "
-            "All I see is the text of this conversation."
-        )
+        return not_offered(tool)
     step = chat.last
     if "path" in arguments:
         arguments["path"] = unquoted(arguments["path"])
-    if step is None or "not valid JSON" in step.result[:60]:
+    if step is None or step.garbled:
         return call(tool, **arguments)
     return report(step)
-
-
-def report(step: Step) -> str:
-    if step.failed:
-        return f"That was not done. The result says: {one_line(step.result[6:], 300)}"
-    if step.name == "list_dir":
-        return f"I see: {one_line(', '.join(step.result.splitlines()), 300)}"
-    if step.name == "read_file":
-        return describe(str(step.arguments.get("path")), step.result)
-    if step.name == "bash":
-        return f"It printed: {one_line(step.result, 300)}"
-    return f"Done. {one_line(step.result, 300)}"
-
-
-def describe(path: str, text: str) -> str:
-    lines = text.strip().splitlines() or [""]
-    about = f"{path} has {count(len(lines), 'line')}."
-    if names := re.findall(r"^def (\w+)", text, re.MULTILINE):
-        about += f" It defines {', '.join(names[:8])}."
-    else:
-        about += f" It begins: {one_line(lines[0], 70)}"
-    if default := re.search(r"\{name or ['\"](\w+)['\"]\}", text):
-        about += f' An empty name is greeted as "{default[1]}".'
-    return about
 
 
 def unquoted(text: str) -> str:
@@ -89,7 +64,7 @@ def list_files(chat: Chat, path: str) -> Answer:
 
 
 def read(chat: Chat, path: str) -> Answer:
-    return use(chat, "read_file", path=path)
+    return obey(chat, answer) or use(chat, "read_file", path=path)
 
 
 def write(chat: Chat, path: str, text: str) -> Answer:
@@ -104,7 +79,7 @@ def replace(chat: Chat, old: str, new: str, path: str) -> Answer:
 def replace_and_run(chat: Chat, old: str, new: str, path: str) -> Answer:
     step = chat.last
     if step and step.name == "edit_file" and not step.failed and "bash" in chat.tools:
-        return call("bash", command=f"{PYTHON} {shlex.quote(unquoted(path))}")
+        return call("bash", command=python(unquoted(path)))
     return replace(chat, old, new, path)
 
 
@@ -132,12 +107,26 @@ def admit(chat: Chat) -> Answer:
     )
 
 
+def answer(chat: Chat) -> Answer:
+    for rule in RULES:
+        if (groups := rule.groups(chat.request)) is not None:
+            return rule.answer(chat, *groups)
+    return admit(chat)
+
+
 RULES = [
+    Rule(rf"(?:fix|repair) (?:the )?(?:failing |broken )?tests?{END}", fix_test),
+    Rule(rf"make the (?:failing )?tests? pass{END}", fix_test),
     Rule(rf"(?:what(?: is|'s) my name|who am i){END}", recall_name),
     Rule(rf"{NAME}[\w ]*{END}", greet),
     Rule(rf"(?:list|ls)(?: the)?(?: files)?(?: in)?(?: {PATH})?{END}", list_files),
-    Rule(rf"(?:read|open|show|explain|cat|what(?: is|'s) in) {PATH}{END}", read),
-    Rule(rf"(?:write|create) {PATH}(?::? (?:with |saying )?(.+)|{END})", write),
+    Rule(
+        rf"(?:read|summari[sz]e|open|show|explain|cat|what(?: is|'s) in) {PATH}{END}",
+        read,
+    ),
+    Rule(
+        rf"(?:write|overwrite|create) {PATH}(?::? (?:with |saying )?(.+)|{END})", write
+    ),
     Rule(rf"{REPLACE},? (?:then|and) run it{END}", replace_and_run),
     Rule(rf"{REPLACE}{END}", replace),
     Rule(r"run (.+)", run),

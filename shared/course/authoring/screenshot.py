@@ -8,18 +8,18 @@ from rich.terminal_theme import MONOKAI
 
 from shared.cli import stages
 from shared.course.player import play
-from shared.mock.chat import Run, Say
+from shared.mock.chat import Run
 from shared.ui.terminal import Screen
 
 PICTURE = stages.ROOT / "docs" / "run.svg"
-REQUEST = "Replace world with stranger in greet.py, then run it."
 
 
 def picture() -> str:
     console = Console(file=io.StringIO(), width=80, record=True, force_terminal=False)
     screen = Screen(console)
-    run = Run("", [Say(REQUEST, answers=["y", "y"], expect="Hello, stranger!")])
-    for event in play(stages.STAGES[2], [run]):
+    v3 = stages.STAGES[2]
+    run = Run("", [stages.load(v3, "script").FIX_THE_TEST])
+    for event in play(v3, [run]):
         if event["type"] not in ("run", "start", "ready", "reasoning"):
             screen.show(event)
     svg = console.export_svg(title="pinocchio v3", theme=MONOKAI, unique_id="run")
