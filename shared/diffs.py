@@ -159,13 +159,18 @@ def longest_rising(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
 
 def by_window(old: list[str], new: list[str]) -> list[Run]:
     """Where no line is rare: go to the longest match near by, again and again."""
-    runs, i, j = [], 0, 0
+    both = set(old) & set(new)  # The other lines could only hide a match.
+    left = [index for index, line in enumerate(old) if line in both]
+    right = [index for index, line in enumerate(new) if line in both]
+    old, new = [old[index] for index in left], [new[index] for index in right]
+    runs: list[Run] = []
+    i = j = 0
     while i < len(old) and j < len(new):
         near = SequenceMatcher(None, old[i : i + WINDOW], new[j : j + WINDOW])
         a, b, length = near.find_longest_match()
         if length:
             length = equal_lines(old, new, i + a, j + b)
-            runs.append((i + a, j + b, length))
+            runs += [(left[i + a + n], right[j + b + n], 1) for n in range(length)]
             i, j = i + a + length, j + b + length
         elif len(old) - i > len(new) - j:
             i += WINDOW

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -68,11 +68,21 @@ def as_program(work: Callable[[], int]) -> int:
     except KeyboardInterrupt:
         return 130
     except NotImplementedError as error:  # a lab's starter
-        print(f"pinocchio: {error} is still to be written.", file=sys.stderr)
+        complain(f"{error} is still to be written.")
         return 1
     except BrokenPipeError:  # `| head` has read enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (Failure, OSError) as error:
-        print(f"pinocchio: {one_line(str(error), 2000)}", file=sys.stderr)
+        complain(one_line(str(error), 2000))
         return error.status if isinstance(error, Failure) else 1
+    finally:
+        for stream in (sys.stdout, sys.stderr):
+            try:
+                stream.flush()
+            except OSError:  # Python would try again as it exits, and complain.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def complain(text: str) -> None:
+    with suppress(OSError):
+        print(f"pinocchio: {text}", file=sys.stderr)

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 from shared.diffs import Diff
 from shared.errors import Cancelled, Failure, ModelError
 from shared.options import Options
-from shared.ui.keyboard import forget_typing, read_piped
+from shared.ui.keyboard import read_piped, take_typing
+from shared.ui.results import Results
 
 if TYPE_CHECKING:
     from shared.llm import Message
@@ -58,19 +60,23 @@ class UI:
         self.cancelled = False
         self.unread = False  # Whoever was reading our output has gone.
         self.asked: object = None  # the preview in the latest question
+        self.typed_ahead = ""  # kept from a question, for the next prompt
+        self.results = Results()
+        self.showing = threading.RLock()
 
     def show(self, event: Event) -> None:
         pass
 
     def emit(self, kind: str, /, **fields: Any) -> None:
         event = {"type": kind, **fields}
-        if kind in (*STARTS_WORK, "text", "reasoning"):
+        if kind in (*STARTS_WORK, "text", "reasoning", "arguments"):
             self.check()
         if kind == "reply":
             self.outcome.count(event)
         self.deliver(event)
         if self.unread and kind in STARTS_WORK:  # What is under way may finish.
             raise Cancelled
+        self.results.follow(event)
         if self.turns:
             self.turns[-1].follow(event)
         for listener in self.listeners:
@@ -79,9 +85,14 @@ class UI:
             self.deliver({"type": "wire_reply", "message": fields["message"]})
 
     def deliver(self, event: Event) -> None:
-        try:
+        with self.showing, self.writing():
             if not self.unread:
                 self.show(event)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        try:
+            yield
         except OSError:
             self.unread, self.status = True, 1
 
@@ -131,7 +142,8 @@ class UI:
         except KeyboardInterrupt:
             status, outcome.error = 130, "Interrupted."
         finally:
-            self.settle()
+            with self.writing():
+                self.settle()
         if status:
             outcome.answer = ""
             self.emit("error", text=outcome.error)
@@ -155,10 +167,14 @@ class UI:
                     return
                 yield line  # such as "/exit crashes"
             elif name == "/help":
-                self.emit("help", commands=["/help", "/exit", *self.commands])
+                self.emit(
+                    "help", commands=["/help", "/exit", "/result", *self.commands]
+                )
             elif name in self.commands:
                 with self.turn():
                     self.commands[name](argument)
+            elif name == "/result":
+                self.show_whole_result(argument or "1")
             elif name:
                 self.notice(f"There is no command {name}. /help lists the commands.")
                 if self.prompt is not None:  # There will be no second chance.
@@ -176,7 +192,13 @@ class UI:
 
     def read_message(self) -> str | None:
         self.emit("ready")
-        return None if self.unread else self.read_line()
+        return None if self.unread else self.next_line(lambda _: self.read_line())
+
+    def next_line(self, read_rest: Callable[[str], str | None]) -> str | None:
+        """Lines that were typed ahead come first. The last may lack its end."""
+        line, ended, self.typed_ahead = self.typed_ahead.partition("\n")
+        rest = "" if ended else read_rest(line)
+        return None if rest is None else line + rest
 
     def read_line(self) -> str | None:
         """None at the end of input."""
@@ -198,6 +220,7 @@ class UI:
         for progress in self.turns[-1:]:
             progress.asking = True
         self.asked = preview
+        self.typed_ahead += take_typing(patient=True)
         self.emit("question", title=title, preview=str(preview), always=always)
         answer = self.read_answer() or ""
         self.check()
@@ -206,7 +229,6 @@ class UI:
         return answer
 
     def read_answer(self) -> str | None:
-        forget_typing()
         return self.read_line()
 
     # Output
@@ -230,7 +252,10 @@ class UI:
 
     def show_change(self, preview: object) -> None:
         """What an action did to a file, unless a question has just shown it."""
-        if not isinstance(preview, Diff) or preview is self.asked:
+        if not isinstance(preview, Diff):
+            return
+        self.results.change = Diff(preview.before, preview.after)  # less to keep
+        if preview is self.asked:
             return
         added, removed = preview.size()
         diff = str(preview) if added + removed <= SHORT_LINES else None
@@ -239,6 +264,14 @@ class UI:
 
     def show_result(self, call: Mapping[str, Any], text: str) -> None:
         self.emit("result", id=call["id"], text=text)
+
+    def show_whole_result(self, back: str) -> None:
+        if fields := self.results.whole(back):
+            self.emit("whole_result", **fields)
+        elif kept := len(self.results.latest):
+            self.notice(f"Give /result a number from 1, the latest, to {kept}.")
+        else:
+            self.notice("No tool has given a result since the program started.")
 
     def show_messages(self, messages: Sequence[Mapping[str, Any]]) -> None:
         self.emit("messages", messages=list(messages))

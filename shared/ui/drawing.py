@@ -3,31 +3,33 @@
 import json
 import os
 import shlex
-import textwrap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from shared.text import count, exact, one_line, visible
+from shared.text import count, one_line, visible
+from shared.ui import tool_calls
 from shared.ui.base import Event
+from shared.ui.layout import Row as Row
+from shared.ui.layout import Rows as Rows
+from shared.ui.layout import wrapped
+from shared.ui.tool_calls import arguments_of
 
-Row = list[tuple[str, str]]
-Rows = Iterator[Row]
 PROMPT = "you> "
 CHOICES = "[y]es, [a]lways, or [N]o> "
 ROLES = {"system": "magenta", "user": "green", "assistant": "cyan", "tool": "yellow"}
-DIFF = {"+": "green", "-": "red", "@": "cyan"}
 # Each part has its own mark as well as its colour, for screens without colour.
 PARTS = [("#", "magenta"), ("=", "yellow"), ("%", "blue"), ("*", "green")]
 COMMANDS = {
     "/help": "this list",
     "/exit": "leave (so does Ctrl-D; Ctrl-C ends only the turn)",
+    "/result": "the last result or change, whole; /result 2 is the one before",
     "/messages": "the history, one line a message",
     "/tools": "what the model can call",
     "/context": "what fills the model's window",
     "/compact": "summarise the older half now",
 }
 # The events that answer a slash command. Under -p, they go to stdout.
-ANSWERS = ["help", "messages", "tools", "context"]
+ANSWERS = ["help", "whole_result", "messages", "tools", "context"]
 
 
 def rows_for(event: Event, width: int) -> list[Row]:
@@ -38,18 +40,6 @@ def rows_for(event: Event, width: int) -> list[Row]:
 
 def plain(row: Row) -> str:
     return "".join(text for text, _ in row)
-
-
-def wrapped(text: str, style: str, width: int, indent: str = "") -> Rows:
-    for line in textwrap.wrap(
-        visible(text),
-        width,
-        initial_indent=indent,
-        subsequent_indent=" " * len(indent),
-        break_long_words=False,
-        break_on_hyphens=False,
-    ):
-        yield [(line, style)]
 
 
 def start(event: Event, width: int) -> Rows:
@@ -91,56 +81,6 @@ def reply(event: Event, width: int) -> Rows:
 def retry(event: Event, width: int) -> Rows:
     text = f"{event['text']} Starting over in {event['seconds']:.3g} s."
     return wrapped(text, "yellow", width, "! ")
-
-
-def call(event: Event, width: int) -> Rows:
-    name = one_line(event["name"], 30)
-    arguments = one_line(
-        arguments_of(event["arguments"]), max(width - len(name) - 3, 9)
-    )
-    yield [(f"* {name}", "bold cyan"), (f" {arguments}".rstrip(), "")]
-
-
-def arguments_of(text: str) -> str:
-    try:
-        pairs = json.loads(text).items()
-        return " ".join(f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in pairs)
-    except (ValueError, AttributeError, RecursionError):
-        return text
-
-
-def result(event: Event, width: int) -> Rows:
-    text = event["text"].strip()
-    if text.startswith("error:"):
-        yield from wrapped(one_line(text, 2 * width), "red", width, "  ")
-        return
-    lines = text.count("\n") + 1
-    more = f" ({count(lines, 'line')})" if lines > 1 else ""
-    yield [("  " + one_line(text, max(width - len(more) - 2, 9)) + more, "dim")]
-
-
-def change(event: Event, width: int) -> Rows:
-    if event["diff"] is None:
-        added, removed = count(event["added"], "line"), f"{event['removed']:,}"
-        yield [(f"  {added} added, {removed} removed", "bold")]
-    else:
-        yield from quoted(event["diff"])
-
-
-def quoted(preview: str) -> Rows:
-    is_diff = preview.startswith("@@ ")
-    for line in exact(preview).removesuffix("\n").split("\n"):
-        yield [("  | ", "dim"), (line, DIFF.get(line[:1], "") if is_diff else "bold")]
-
-
-def question(event: Event, width: int) -> Rows:
-    """Nothing is cropped here, and a bar marks each line as quoted."""
-    lines = list(quoted(event["preview"]))
-    yield from lines
-    long = f" ({len(lines)} lines above)" if len(lines) > 15 else ""
-    title = exact(event["title"]).replace("\n", "\\n")
-    always = event.get("always") and f"  (always: {event['always']}, until you exit)"
-    yield [(f"Allow {title}?{long}", "bold yellow"), (always or "", "dim")]
 
 
 def done(event: Event, width: int) -> Rows:
@@ -201,6 +141,9 @@ def tools(event: Event, width: int) -> Rows:
 def commands(event: Event, width: int) -> Rows:
     for name in event["commands"]:
         yield [(f"{name:<11}", "bold"), (COMMANDS.get(name, ""), "")]
+    yield [
+        ("For a new line in a message, end the line with \\ or press Alt-Enter.", "dim")
+    ]
 
 
 def wire_request(event: Event, width: int) -> Rows:
@@ -237,15 +180,16 @@ DRAW: dict[str, Callable[[Event, int], Rows]] = {
     "killed": lambda event, width: iter([[("(kill -9)", "bold red")], []]),
     "reply": reply,
     "retry": retry,
-    "call": call,
-    "change": change,
-    "result": result,
-    "question": question,
+    "call": tool_calls.call,
+    "change": tool_calls.change,
+    "result": tool_calls.result,
+    "question": tool_calls.question,
     "compaction": compaction,
     "notice": lambda event, width: wrapped(event["text"], "yellow", width, "! "),
     # One line however long, so that a script can grep for it.
     "error": lambda event, width: iter([[(f"! {event['text']}", "bold red")]]),
     "done": done,
+    "whole_result": tool_calls.whole_result,
     "help": commands,
     "messages": messages,
     "tools": tools,

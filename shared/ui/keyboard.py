@@ -1,10 +1,18 @@
 """Standard input, whether it is a keyboard or a pipe."""
 
+import os
+import re
+import select
 import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from shared.errors import UsageError
 
 MAX_INPUT = 10_000_000  # bytes in one piped message
+PAUSE = 1.0  # seconds with no key, after which a person has stopped typing
+ESCAPE_KEYS = re.compile(r"\x1b(?:\[[\d;]*|O)[A-Z~]")  # the arrows, and the like
 
 
 def read_piped(everything: bool) -> str:
@@ -17,16 +25,68 @@ def read_piped(everything: bool) -> str:
     return data.decode("utf-8-sig", "replace")
 
 
-def forget_typing() -> None:
-    """What was typed before a question appeared is no answer to it."""
-    if sys.stdin is None or not sys.stdin.isatty():
-        return
+def is_keyboard() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def take_typing(patient: bool = False) -> str:
+    """What has been typed and not yet read, with or without an Enter.
+
+    If `patient`, someone in the middle of a line may finish it. Otherwise the end of
+    "try" could be the answer to a question that came up after "tr".
+    """
+    if not is_keyboard():
+        return ""
+    with terminal_flags(off=["ICANON"]):
+        keys, heard = waiting_keys(), time.monotonic()
+        while patient and keys[-1:] not in b"\r\n" and time.monotonic() < heard + PAUSE:
+            time.sleep(0.02)
+            if more := waiting_keys():
+                keys, heard = keys + more, time.monotonic()
+    typed: list[str] = []
+    for key in ESCAPE_KEYS.sub("", keys.decode(errors="replace")).replace("\r", "\n"):
+        if key in "\b\x7f":
+            del typed[-1:]
+        elif key >= " " or key in "\n\t":
+            typed.append(key)
+    return "".join(typed)
+
+
+def waiting_keys() -> bytes:
+    keys = b""
     if sys.platform == "win32":
         import msvcrt
 
         while msvcrt.kbhit():
-            msvcrt.getwch()
+            keys += msvcrt.getwch().encode(errors="replace")
     else:
-        import termios
+        while select.select([sys.stdin], [], [], 0)[0]:
+            if not (more := os.read(sys.stdin.fileno(), 4096)):
+                break
+            keys += more
+    return keys
 
-        termios.tcflush(sys.stdin, termios.TCIFLUSH)
+
+@contextmanager
+def terminal_flags(on: Sequence[str] = (), off: Sequence[str] = ()) -> Iterator[None]:
+    """Change the keyboard's local modes, by their names in termios, for a while."""
+    if sys.platform == "win32" or not is_keyboard():
+        yield
+        return
+    import termios
+
+    def change(add: int, remove: int) -> int:
+        with suppress(termios.error):  # The terminal has hung up.
+            modes = termios.tcgetattr(sys.stdin)
+            before: int = modes[3]
+            modes[3] = before & ~remove | add
+            termios.tcsetattr(sys.stdin, termios.TCSANOW, modes)
+            return before
+        return 0
+
+    add, remove = (sum(getattr(termios, name) for name in names) for names in (on, off))
+    before = change(add, remove)
+    try:
+        yield
+    finally:
+        change(before & remove, add & ~before)

@@ -8,77 +8,101 @@ import re
 
 from rich.cells import cell_len
 from rich.console import Console
-from rich.syntax import Syntax
-from rich.text import Text
+from rich.segment import Segment, Segments
 
-from shared.text import clean, visible
+from shared.text import clean, count, visible
+from shared.ui.highlighting import Highlighter
 
-FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([^`\s]*)[^`]*")
-MAX_CONTEXT = 150  # lines of a block that are lexed again, for multi-line strings
+FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)\s*+([^`\s]*+)[^`]*+")
+MAY_BE_FENCE = re.compile(r"\s*(```|~~~|`*$|~*$)")
+THOUGHT_ROWS = 4
 
 
 class Flow:
     def __init__(self, console: Console, style: str = "") -> None:
-        self.console, self.style = console, style
-        self.held = ""  # an unfinished word, or an unfinished line of code
+        self.console, self.style = console, console.get_style(style or "none")
+        self.held: list[str] = []  # an unfinished word, or an unfinished line of code
+        self.start = ""  # of this line
         self.column = 0
-        self.fence = self.language = ""
-        self.block: list[str] = []
+        self.fence = ""
+        self.code = Highlighter("")
 
     def add(self, text: str) -> None:
-        *lines, self.held = (self.held + text).split("\n")
+        *lines, rest = text.split("\n")
         for line in lines:
-            self.end_line(line.removesuffix("\r"))
-        may_be_fence = not self.column and self.held.lstrip()[:1] in ("", "`", "~")
-        if self.fence or may_be_fence:
+            self.end_line("".join([*self.held, line]).removesuffix("\r"))
+        self.held.append(rest)
+        self.start += rest[: 80 - len(self.start)]
+        if self.fence or MAY_BE_FENCE.match(self.start):
             return
-        ready = self.held[: max(self.held.rfind(" "), 0)].rstrip(" ")
-        if len(self.held) > self.console.width:  # no spaces, as in Chinese
-            ready = self.held[:-1]
-        self.held = self.held[len(ready) :]
-        self.prose(ready)
+        held = "".join(self.held)
+        ready = held[: max(held.rfind(" "), 0)].rstrip(" ")
+        if len(held) - len(ready) > self.console.width:  # no spaces, as in Chinese
+            ready = held[:-1]
+        self.held = [held[len(ready) :]]
+        if ready:
+            self.prose(ready)
 
     def close(self) -> None:
-        if self.held or self.column:
-            self.end_line(self.held)
+        if any(self.held) or self.column:
+            self.end_line("".join(self.held))
 
     def end_line(self, line: str) -> None:
         fence = None if self.column else FENCE.fullmatch(line)
+        shown, dim = visible(clean(line)), self.console.get_style("dim")
         if fence and not self.fence:
-            self.fence, self.language, self.block = fence[1], fence[2], []
-            self.put(Text(visible(line), "dim"))
+            coloured = self.console.is_terminal and not self.style
+            self.fence, self.code = fence[1], Highlighter(fence[2] if coloured else "")
+            self.put(Segment(shown, dim))
         elif fence and fence[1].startswith(self.fence) and not fence[2]:
             self.fence = ""
-            self.put(Text(visible(line), "dim"))
+            self.put(Segment(shown, dim))
         elif self.fence:
-            self.put(self.highlight(visible(clean(line))))
+            self.put(*Segment.apply_style(self.code.line(shown), self.style))
         else:
             self.prose(line)
-        self.console.print()
-        self.column = 0
+        self.put(Segment.line())
+        self.held, self.start, self.column = [], "", 0
 
     def prose(self, text: str) -> None:
-        out = ""
-        for word in re.findall(r" *[^ ]+| +", visible(clean(text))):
-            full = self.column + cell_len(word) > self.console.width
+        out, width = [], self.console.width
+        for word in re.findall(r" *+[^ ]+| +", visible(clean(text))):
+            full = self.column + cell_len(word) > width
             if full and self.column and word[0] == " " and self.console.is_terminal:
                 word, self.column = word.lstrip(" "), 0
-                out += "\n"
-            out += word
+                out.append("\n")
+            out.append(word)
             self.column += cell_len(word)
-        self.put(Text(out, self.style))
+        self.put(Segment("".join(out), self.style))
 
-    def highlight(self, line: str) -> Text:
-        self.block.append(line)
-        if self.style or not self.console.is_terminal or len(line) > 1000:
-            return Text(line, self.style)
-        code = "\n".join(self.block) if len(self.block) <= MAX_CONTEXT else line
-        syntax = Syntax("", self.language or "text", theme="ansi_dark", tab_size=0)
-        last = syntax.highlight(code)[len(code) - len(line) : len(code)]
-        return last if last.plain == line else Text(line)
+    def put(self, *pieces: Segment) -> None:
+        self.console.print(Segments(pieces), crop=False)
 
-    def put(self, text: Text) -> None:
-        if self.console.is_terminal:
-            self.console.print(text, end="", soft_wrap=True)
-        else:  # rich would turn tabs into spaces
-            self.console.out(text.plain, end="", highlight=False)
+
+class Thought(Flow):
+    """Reasoning. Its first few rows are shown, and the rest is only counted."""
+
+    def __init__(self, console: Console) -> None:
+        super().__init__(console, "dim italic")
+        self.room = THOUGHT_ROWS * console.width
+        self.used = self.hidden = 0
+
+    def add(self, text: str) -> None:
+        width, end = self.console.width, 0
+        while end < len(text) and self.used < self.room:
+            ends_row = text[end] == "\n"
+            self.used += width - self.used % width if ends_row else cell_len(text[end])
+            end += 1
+        if end:
+            super().add(text[:end])
+        if end < len(text) and not self.hidden:
+            if self.column and not self.fence:
+                self.held = [" ..."]  # in place of half a word
+            super().close()
+        self.hidden += len(text) - end
+
+    def close(self) -> None:
+        super().close()
+        if self.hidden:
+            more = count(self.hidden, "more character")
+            self.put(Segment(f"({more} of reasoning)", self.style), Segment.line())

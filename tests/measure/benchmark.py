@@ -35,7 +35,7 @@ TIMER = """
 import os, subprocess, sys, time
 began = time.perf_counter()
 null = subprocess.DEVNULL
-child = subprocess.Popen(sys.argv[1:], stdin=null, stdout=null, stderr=null)
+child = subprocess.Popen(sys.argv[1:], stdout=null, stderr=null)
 _, status, usage = os.wait4(child.pid, 0)
 print(time.perf_counter() - began, usage.ru_maxrss)
 sys.exit(bool(status))
@@ -52,23 +52,27 @@ class Rig:
             return stream(say("Many pages were read."))
         return self.replies.pop()
 
-    def measure(self, argv, reads=0):
+    def measure(self, argv, reads=0, script=(), typed=""):
         """Seconds and MiB of one process, from its start to its exit."""
-        self.replies = [stream(say("done"))]
+        self.replies = [stream(reply) for reply in reversed(script or [say("done")])]
         self.replies += [
             stream(call("read_file", path="page.txt")) for _ in range(reads)
         ]
         timer = [sys.executable, "-c", TIMER, *argv]
-        seconds, peak = subprocess.check_output(timer, cwd=self.folder).split()
+        # With typed input there is a screen, and rich is told that it is a terminal.
+        env = os.environ | ({"FORCE_COLOR": "1", "TERM": "xterm"} if typed else {})
+        seconds, peak = subprocess.check_output(
+            timer, cwd=self.folder, env=env, input=typed.encode()
+        ).split()
         assert not self.replies, "The agent stopped before its work was done."
         return float(seconds), int(peak) / (
             2**20 if sys.platform == "darwin" else 2**10
         )
 
-    def v5(self, *flags):
+    def v5(self, *flags, prompt=("-p", "go")):
         command = os.path.join(os.path.dirname(sys.executable), "pinocchio")
         model = ["--base-url", self.url, "--model", "m", "--max-steps", "2000"]
-        return [command, "v5", *model, "-p", "go", *flags]
+        return [command, "v5", *model, *prompt, *flags]
 
     def against_bare(self, reads):
         ours = self.v5("--budget", "1000000")
@@ -90,6 +94,23 @@ class Rig:
         (self.folder / "long.jsonl").write_text("\n".join(lines) + "\n")
         return self.measure(self.v5("long.jsonl"))[0]
 
+    def big_diff(self, count):
+        """Every other line is rewritten, and the whole diff is drawn in a question."""
+        lines = [f"value_{n} = {n}\n" for n in range(count)]
+        (self.folder / "big.py").write_text("".join(lines))
+        lines[::2] = [line.upper() for line in lines[::2]]
+        script = [call("write_file", path="big.py", content="".join(lines)), say("ok")]
+        argv = self.v5("--budget", "10000000", prompt=())
+        seconds = self.measure(argv, script=script, typed="go\ny\n")[0]
+        assert (self.folder / "big.py").read_text() == "".join(lines)
+        return seconds
+
+    def long_reply(self, count):
+        """Lines of Python in a fence, each highlighted as it arrives."""
+        code = 'def f(x):\n    """Add one,\n    always."""\n    return x + 1  # so\n'
+        script = [say(f"```python\n{code * (count // 4)}```")]
+        return self.measure(self.v5(prompt=()), script=script, typed="go\n")[0]
+
 
 def growth(measure, size):
     small, large = (
@@ -106,9 +127,11 @@ def main():
             rig.url = server.url
             rows = [
                 ("One answer, to bare", 1.2, *rig.against_bare(0)),
-                ("100 reads, to bare", 1.7, *rig.against_bare(100)),
+                ("100 reads, to bare", 1.4, *rig.against_bare(100)),
                 ("1,000 steps, to 100", 12, *growth(rig.steps, 100)),
                 ("Resume 100,000, to 10,000", 12, *growth(rig.resume, 10_000)),
+                ("Diff 100,000, to 10,000", 12, *growth(rig.big_diff, 10_000)),
+                ("Highlight 1,400, to 140", 12, *growth(rig.long_reply, 140)),
             ]
     for name, target, ratio, detail in rows:
         print(f"{name:<27}{ratio:5.2f}x  (target {target})  {detail}")

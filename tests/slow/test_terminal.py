@@ -27,7 +27,8 @@ class Terminal:
         self.pid, self.fd = pty.fork()
         if not self.pid:
             os.chdir(folder)
-            signal.signal(signal.SIGINT, signal.SIG_DFL)  # A background job ignores it.
+            for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+                signal.signal(number, signal.SIG_DFL)  # A background job ignores them.
             os.execve(sys.executable, [sys.executable, "-m", "shared", *argv], env)
         self.screen, self.raw = pyte.Screen(80, 24), b""
         self.stream = pyte.ByteStream(self.screen)
@@ -84,18 +85,19 @@ def test_ctrl_c_at_a_question(start, tmp_path):
     assert not (tmp_path / "x").exists()
 
 
-@pytest.mark.parametrize("how", ["ctrl-c", "SIGTERM", "timeout"])
+@pytest.mark.parametrize("how", ["ctrl-c", "SIGTERM", "SIGHUP", "SIGQUIT", "timeout"])
 def test_a_running_command_ends_with_all_its_children(start, bench, tmp_path, how):
     with Lifeline(bench.dir if how == "timeout" else tmp_path) as lifeline:
-        command = f"{lifeline.hold}; sleep 60 & sleep 60"
+        # `set -m` gives each job a process group of its own, as `timeout` does.
+        command = f"sleep 60 & set -m; {lifeline.hold}; sleep 60 & sleep 60 | tail"
         if how == "timeout":
             assert "timed out" in bench.use("bash", command=command, timeout=1)
         else:
             terminal = start("v5", "--yes")
             terminal.type(f"run {command}\r", until="running")
             assert select.select([lifeline.end], [], [], 30)[0]
-            if how == "SIGTERM":
-                os.kill(terminal.pid, signal.SIGTERM)
+            if how.startswith("SIG"):
+                os.kill(terminal.pid, getattr(signal, how))
             else:
                 interrupt_and_go_on(terminal)
         assert lifeline.dropped()
@@ -107,6 +109,68 @@ def test_a_yes_typed_too_early_is_no_answer(start, tmp_path):
     terminal.type("y\r", until=r"\[N\]o>")
     terminal.type("n\r", until="not done")
     assert not (tmp_path / "x").exists()
+
+
+@pytest.mark.parametrize("ahead", ["one\r", "half a", "one\rtwo\rthr", "木偶 x\x7fy"])
+def test_typing_waits_at_the_prompt_after_a_question(start, tmp_path, ahead):
+    terminal = start("v3", "--fault", "slow")
+    terminal.type("write x\r", until="This")
+    terminal.type(ahead, until=r"\[N\]o>$")
+    lines = ahead.replace("x\x7f", "").split("\r")
+    terminal.type("y\r", until=r"tokens.*you> " + r"\s*".join(lines) + "$")
+    assert (tmp_path / "x").exists()
+    terminal.type("\r", until="tokens.*tokens.*you>$")
+    terminal.type("/messages\r", until=f"5 user +{' '.join(lines).strip()}\n")
+
+
+def test_the_end_of_a_line_that_was_begun_before_a_question_is_no_answer(start):
+    terminal = start("v3", "--fault", "slow")
+    terminal.type("write x\r", until="This")
+    terminal.type("tr", until=r"\* write_file")
+    terminal.type("y\r", until=r"\[N\]o>$")
+    terminal.type("n\r", until="not done.*you> try$")
+
+
+def test_without_line_editing_typing_is_kept_too(start):
+    terminal = start("v3", "--fault", "slow", TERM="dumb")
+    terminal.type("write x\r", until="This")
+    terminal.type("call me Ada\rcall me", until=r"\[N\]o>$")
+    terminal.type("n\r", until="meet you, Ada.*you> call me$")
+    terminal.type(" Bo\r", until="meet you, Bo")
+
+
+def test_ctrl_c_keeps_what_was_typed(start):
+    terminal = start("v1", "--fault", "slow")
+    terminal.type("ramble\r", until="I am a")
+    terminal.type("call me Ada\r\x03", until="Interrupted.*you> call me Ada$")
+
+
+@pytest.mark.parametrize(
+    "keys, term", [("\\\r", "xterm"), ("\x1b\r", "xterm"), ("\\\r", "dumb")]
+)
+def test_a_message_can_have_several_lines(start, keys, term):
+    terminal = start("v1", "--wire", TERM=term)
+    terminal.type(f"one{keys}two\r", until=r'"one\\ntwo"')
+
+
+def test_a_command_is_seen_while_it_runs_and_leaves_its_last_lines(start, tmp_path):
+    import termios
+
+    terminal = start("v3", "--yes")
+    command = "seq 101 130; until test -e go; do sleep 0.1; done; echo $((700+66)) ok"
+    terminal.type(f"run {command}\r", until="  129\n  130\n. running")
+    assert "122" not in terminal.text
+    terminal.type("/result\r", until="running")
+    (tmp_path / "go").touch()
+    terminal.type("", until=r"\n129\n130\n766 ok\s+you>$")
+    assert b"23 earlier lines" in terminal.raw
+    terminal.type("/exit\r", until="/exit")
+    with contextlib.suppress(OSError):
+        while os.read(terminal.fd, 65536):
+            pass
+    modes = termios.tcgetattr(terminal.fd)[3]
+    assert modes & termios.ECHO and modes & termios.ICANON
+    assert not modes & termios.NOFLSH
 
 
 def test_a_paste_is_one_message_and_can_be_recalled(start):
