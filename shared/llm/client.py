@@ -80,6 +80,7 @@ class Model:
 
     def attempt(self, body: Json, ui: UI, quiet: bool) -> tuple[Message, Json]:
         def on_piece(kind: str, text: str) -> None:
+            ui.check()  # A summary can be cancelled too.
             if not quiet:
                 ui.emit(kind, text=text)
 

@@ -127,6 +127,8 @@ class Reply:
             arguments = "" if arguments is None else json.dumps(arguments)
         pieces, extra = [arguments] if arguments else [], piece.get("extra_content")
         add_piece(self.calls, Call(index, call_id, name, pieces, extra))
+        if arguments:
+            self.on_piece("arguments", arguments)
 
     def message(self) -> Message:
         texts = {name: clean("".join(parts)) for name, parts in self.texts.items()}

@@ -149,7 +149,7 @@ def test_the_text_that_is_lexed_grows_in_step_with_the_reply(monkeypatch):
     assert len(code) <= sum(sizes) < 2 * len(code)
 
 
-@pytest.mark.parametrize("start", ["```", "```python\n", "~~~ ", "`"])
+@pytest.mark.parametrize("start", ["```", "```python\n", "~~~", "`"])
 def test_a_huge_line_near_a_fence_is_shown_whole(start):
     reply = start + "x" * 50_000 + "`"
     assert drawn(*pieces(reply, 500)) == reply + "\n"

@@ -12,7 +12,7 @@ from shared.course.player import child_environment
 pytestmark = posix
 # It ends only after the reader has left.
 TASK = "run touch begun; until test -e left; do sleep 0.05; done; echo $((6*7))"
-READER = "until test -e begun; do sleep 0.05; done; exec <&-; touch left"
+READER = "until test -e begun || ((SECONDS > 20)); do sleep 0.05; done; exec <&-; >left"
 
 
 def run(folder, flags, redirection):
