@@ -166,7 +166,7 @@ class Job:
             reader.join(1)  # A daemon that left the session may still hold the pipe.
 
     def wait(self, timeout: float, ui: "UI | None") -> int | None:
-        began, shown, due = time.monotonic(), "", 0.0
+        began, shown, due = time.monotonic(), None, TICK / 2
         while (spent := time.monotonic() - began) < timeout:
             if ui:
                 ui.check()

@@ -20,6 +20,7 @@ class Activity:
         self.lines: list[str] = []
         self.began = time.monotonic()
         self.undo = ExitStack()
+        self.echoes = True
 
     def start(self) -> None:
         live = Live(self, console=self.console, transient=True, refresh_per_second=8)
@@ -29,10 +30,15 @@ class Activity:
     def stop(self) -> None:
         self.undo.close()
 
-    def show_output(self, text: str) -> None:
-        if not self.lines:  # The echo of an Enter would move the lines that we redraw.
+    def hide_typing(self) -> None:
+        """The echo of an Enter would move the lines that we redraw."""
+        if self.echoes:
+            self.echoes = False
             self.undo.enter_context(terminal_flags(off=["ECHO"]))
-        self.lines = text.split("\n")
+
+    def show_output(self, text: str) -> None:
+        self.hide_typing()
+        self.lines = text.split("\n") if text else []
 
     def __rich__(self) -> Text:
         width, height = self.console.size

@@ -88,6 +88,8 @@ class Screen:
         else:
             self.activity = Activity(self.console, label)
             self.activity.start()
+            if label != "running":  # A learner's tool may stop at a breakpoint().
+                self.activity.hide_typing()
 
     def settle(self) -> None:
         flow, activity, self.flow, self.activity = self.flow, self.activity, None, None

@@ -45,7 +45,7 @@ def test_result_shows_a_whole_result_or_change_and_sends_nothing(bench):
 def cancel_at(kind):
     def adapt(agent):
         def listen(event):
-            if event["type"] == kind and listen in agent.ui.listeners:
+            if event["type"] == kind and event["text"]:
                 agent.ui.listeners.remove(listen)
                 thread = threading.Thread(target=agent.ui.cancel)
                 thread.start()

@@ -139,6 +139,13 @@ def test_without_line_editing_typing_is_kept_too(start):
     terminal.type(" Bo\r", until="meet you, Bo")
 
 
+def test_typing_leaves_no_spinner_behind(start):
+    terminal = start("v3", "--yes")
+    terminal.type("run sleep 4\r", until="running, [23] s")
+    terminal.type("call me Ada\r", until="meet you, Ada.*you>$")
+    assert "Ctrl-C stops it" not in terminal.text
+
+
 def test_ctrl_c_keeps_what_was_typed(start):
     terminal = start("v1", "--fault", "slow")
     terminal.type("ramble\r", until="I am a")
