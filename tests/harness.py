@@ -8,6 +8,7 @@ import io
 import itertools
 import json
 import os
+import re
 import select
 import sys
 from types import SimpleNamespace
@@ -22,6 +23,7 @@ from shared.mock import strict, wire
 from shared.mock.engine import Mock, error
 from shared.options import Options
 
+EVENT = re.compile(r'\{"type": "\w+".*\}\n')
 IDS = itertools.count(1)
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 # A lab that was started with 0.1.0 is not held to these checks.
@@ -130,6 +132,7 @@ class Bench:
         self.last_request, self.printed = None, ""
         self.handed = []  # the last list given to the client, before it tidied it
         self.overflows = 0
+        self.given = ""  # for the learner: the input of a function called directly
 
     def talk(self, *lines, replies=(), adapt=None, **options):
         """Start the agent, type the lines, and let it come to the end of input."""
@@ -138,10 +141,10 @@ class Bench:
         options = {"provider": "deepseek", "base_url": self.URL, **options}
         own = [name for name in options.get("extras", []) if name in options]
         options["settings"] = {name: options.pop(name) for name in own}
-        screen, agent = io.StringIO(), None
+        agent = None
         try:
             with (
-                contextlib.redirect_stdout(screen),
+                self.screen(),
                 patch("sys.stdin", Keyboard(lines)),
                 contextlib.ExitStack() as cleanup,
             ):
@@ -165,12 +168,20 @@ class Bench:
         except KeyboardInterrupt:
             pytest.fail("Ctrl-C ended the whole program. It should end only the turn.")
         finally:
-            printed = screen.getvalue().splitlines()
-            self.events = [json.loads(x) for x in printed if x.startswith('{"type"')]
-            self.printed = "\n".join(x for x in printed if not x.startswith('{"type"'))
             if hasattr(agent, "session"):
                 agent.session.close()
         return agent
+
+    @contextlib.contextmanager
+    def screen(self):
+        """Sorts what is written into the agent's events, and anything else."""
+        with contextlib.redirect_stdout(io.StringIO()) as screen:
+            try:
+                yield
+            finally:
+                written = screen.getvalue()
+                self.events = [json.loads(x) for x in EVENT.findall(written)]
+                self.printed = EVENT.sub("", written).strip()
 
     def watch(self, model):
         complete = model.complete
@@ -220,6 +231,11 @@ class Bench:
         if reply is None:
             return Mock().handle(request)
         return reply if isinstance(reply, httpx.Response) else stream(reply)
+
+    def summary_request(self, number=-1):
+        """All the text of one request for a summary."""
+        assert self.summaries, "The model was never asked for a summary."
+        return "\n".join(m["content"] for m in self.summaries[number]["messages"])
 
     def shown(self, kind):
         return [SimpleNamespace(**e) for e in self.events if e["type"] == kind]

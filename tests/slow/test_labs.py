@@ -11,7 +11,7 @@ from rich.console import Console
 from shared.cli import dispatch
 from shared.course import demo
 from shared.course.lab.catalogue import all_labs, write_files
-from shared.course.lab.checker import judge
+from shared.course.lab.isolation import judge
 from shared.course.player import play
 from shared.errors import Failure
 from shared.ui.terminal import Screen
@@ -29,18 +29,18 @@ def scene(lab, folder):
 
 
 @functools.cache
-def verdict_on(files, number):
+def verdict_on(files, name):
     with tempfile.TemporaryDirectory() as folder:
         write_files(Path(folder), dict(files))
-        return judge(Path(folder), number)
+        return judge(Path(folder), LABS[name])
 
 
 @pytest.mark.parametrize("name", LABS)
 def test_the_starter_fails_and_the_solution_passes(name, tmp_path):
     lab = LABS[name]
     write_files(tmp_path, lab.starter())
-    assert judge(tmp_path, lab.number).check == lab.fails
-    solved = verdict_on(tuple(lab.solution().items()), lab.number)
+    assert judge(tmp_path, lab).check == lab.fails
+    solved = verdict_on(tuple(lab.solution().items()), name)
     assert solved.passed and not solved.problem
 
 
@@ -69,7 +69,7 @@ def test_the_check_survives_broken_code(tmp_path, written, words):
     files = LABS["build-v1"].solution()
     files["agent.py"] = files["agent.py"].replace(ASK, written)
     write_files(tmp_path, files)
-    verdict = judge(tmp_path, 1)
+    verdict = judge(tmp_path, LABS["build-v1"])
     assert words in verdict.problem
     assert verdict.printed == ("here" if "print" in written else "")
 
@@ -117,7 +117,7 @@ def test_a_near_miss_is_caught_and_explained(
     files = LABS[f"build-v{number}"].solution()
     assert right in files[file]
     write_files(tmp_path, files | {file: files[file].replace(right, wrong)})
-    assert words in judge(tmp_path, number).problem
+    assert words in judge(tmp_path, LABS[f"build-v{number}"]).problem
 
 
 def test_a_solution_unlike_ours_passes_even_as_windows_saves_it(tmp_path):
@@ -129,7 +129,7 @@ def test_a_solution_unlike_ours_passes_even_as_windows_saves_it(tmp_path):
     )
     source = files["agent.py"].replace(ASK, mine)
     write_files(tmp_path, {"agent.py": "\ufeff" + source.replace("\n", "\r\n")})
-    assert judge(tmp_path, 1).problem == ""
+    assert judge(tmp_path, LABS["build-v1"]).problem == ""
 
 
 def test_watch_checks_again_at_each_save_until_solved(tmp_path, monkeypatch, capsys):
@@ -141,9 +141,9 @@ def test_watch_checks_again_at_each_save_until_solved(tmp_path, monkeypatch, cap
         def sleep(_):
             write_files(folder, LABS["build-v1"].solution())
 
-    monkeypatch.setattr("shared.course.lab.time", Clock)
+    monkeypatch.setattr("shared.course.lab.desk.time", Clock)
     assert dispatch.main(["lab", "check", "build-v1"]) == 1
     assert dispatch.main(["lab", "check", "build-v1", "--watch"]) == 0
     dispatch.main(["lab"])
     out = capsys.readouterr().out
-    assert out.count("is still to be written") == 2 and "1 of 15 solved" in out
+    assert out.count("is still to be written") == 2 and "1 of 18 solved" in out

@@ -13,7 +13,8 @@ import tarfile
 import pytest
 
 from shared.cli import dispatch, extras, stages
-from shared.course.lab.checker import judge
+from shared.course.lab.catalogue import all_labs
+from shared.course.lab.isolation import judge
 from shared.course.player import child_environment, play
 
 FIXTURES = stages.ROOT / "tests/fixtures"
@@ -75,10 +76,10 @@ def test_a_released_lab_is_never_failed_for_the_code_that_came_with_it(
     released, number
 ):
     folder = released / f"work/build-v{number}"
-    assert judge(folder, number).stage == number
+    assert judge(folder, all_labs()[folder.name]).stage == number
     for path in (released / f"my {stages.NAMES[number - 1]}").glob("*.py"):
         shutil.copy(path, folder)  # the answer of its day
-    verdict = judge(folder, number)
+    verdict = judge(folder, all_labs()[folder.name])
     assert verdict.passed and not verdict.problem, verdict.check
 
 

@@ -3,15 +3,21 @@
 import ast
 import textwrap
 import tomllib
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from shared.cli import stages
-from shared.course.definitions import pieces, text_of
+from shared.course.definitions import pieces
+from shared.course.lab.hiding import Files, Secret, body_start
 from shared.diffs import lines_of
 from shared.errors import UsageError
 from shared.mock.chat import Run, Say
+
+Edit = dict[str, Any]  # docs/contributing.md lists the keys
+KINDS = ["build", "write", "fix"]  # in the order in which they are best done
 
 
 @dataclass
@@ -22,9 +28,11 @@ class Lab:
     brief: str
     hints: list[str]
     fails: str  # the first check that the starter fails
-    # Each has a `file`, and then `old` and `new`, or a `function` and a `todo`.
-    edits: list[dict[str, Any]]
-    # A fix lab shows its bug: these runs, with these files added to the sample.
+    edits: list[Edit]  # from the solution to the starter
+    # Where the solution is more than the stage: files from labs/, and their wiring.
+    adds: list[str] = field(default_factory=list)
+    wiring: list[Edit] = field(default_factory=list)
+    # The lab's scene: these runs, with these files added to the sample.
     runs: list[dict[str, Any]] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
     symptom: str = ""  # on the screen with the bug, and not without
@@ -33,45 +41,47 @@ class Lab:
     def number(self) -> int:
         return stages.number_of(self.stage)
 
-    def solution(self) -> dict[str, str]:
+    def checks(self) -> list[Path]:
+        """The lab's own checks, if it has any, and then the stages'."""
+        tests = stages.bundled("tests")
+        own = tests.glob(f"labs/{self.name.replace('-', '_')}.py")
+        return [*own, *sorted(tests.glob("test_[1-5]_*.py"))[: self.number]]
+
+    def solution(self) -> Files:
+        return self.edited(self.wiring)
+
+    def starter(self) -> Files:
+        given = [edit for edit in self.wiring if not edit.get("yours")]
+        return self.edited(given + self.edits)
+
+    def secrets(self, done: Collection[str] = ()) -> dict[str, Secret]:
+        """The functions that answer other labs, unless this one needs them open."""
+        secrets = {}
+        does: dict[str, str] = {}
+        for lab in all_labs().values():
+            for edit in lab.edits if lab.number <= self.number else []:
+                if name := edit.get("function"):
+                    does[name] = edit.get("does") or does.get(name, "")
+                    if lab.name not in done:
+                        secrets[name] = Secret(edit["file"], lab.name, does[name])
+        own = [edit.get("function") for edit in self.edits]
+        return {name: secret for name, secret in secrets.items() if name not in own}
+
+    def edited(self, edits: list[Edit]) -> Files:
         paths = sorted(self.stage.glob("*.py"))
-        return {path.name: path.read_text(encoding="utf-8") for path in paths}
-
-    def starter(self) -> dict[str, str]:
-        files = self.solution()
-        for edit in self.edits:
-            source = files[edit["file"]]
-            if "function" in edit:
-                files[edit["file"]] = self.undo(source, edit)
-                continue
-            if source.count(edit["old"]) != 1:
-                cure = "Restore the stage with git, or update the lab's TOML."
-                where = f"{self.stage.name}/{edit['file']}"
-                raise UsageError(f"{where} no longer fits {self.name}. {cure}")
-            files[edit["file"]] = source.replace(edit["old"], edit["new"])
+        files = {path.name: path.read_text(encoding="utf-8") for path in paths}
+        for name in self.adds:  # These lie one folder below the files that they import.
+            text = (self.stage / "labs" / name).read_text(encoding="utf-8")
+            files[name] = text.replace("\nfrom ..", "\nfrom .")
+        for edit in edits:
+            changed = applied(edit, files.get(edit["file"], ""))
+            if changed is None:
+                raise UsageError(
+                    f"{self.stage.name}/{edit['file']} no longer fits {self.name}. "
+                    "Restore the stage with git, or update the lab's TOML."
+                )
+            files[edit["file"]] = changed
         return files
-
-    def undo(self, source: str, edit: dict[str, Any]) -> str:
-        """Give a function the previous stage's body, or else none, and a TODO."""
-        name, lines = edit["function"], lines_of(source)
-        piece = pieces(edit["file"], source).get(name)
-        if piece is None or not isinstance(piece.node, ast.FunctionDef):
-            where = f"{self.stage.name}/{edit['file']}"
-            raise UsageError(f"{where} has lost {name}. Restore the stage with git.")
-        start = body_start(piece.node)
-        indent = " " * piece.node.body[0].col_offset
-        todo = textwrap.wrap(f"TODO: {edit['todo']}", 78 - len(indent))
-        body = "".join(f"{indent}# {line}\n" for line in todo)
-        if edit.get("from_previous_stage"):
-            path = stages.STAGES[self.number - 2] / edit["file"]
-            earlier = path.read_text(encoding="utf-8")
-            old = pieces(edit["file"], earlier)[name]
-            assert isinstance(old.node, ast.FunctionDef)
-            old.start = body_start(old.node)
-            body += text_of(earlier, old)
-        else:
-            body += f'{indent}raise NotImplementedError("{name}")\n'
-        return "".join([*lines[:start], body, *lines[piece.end :]])
 
     def scene(self) -> list[Run]:
         return [
@@ -85,19 +95,32 @@ class Lab:
         ]
 
 
-def body_start(node: ast.FunctionDef) -> int:
-    """The index of the first line after the signature and the docstring."""
-    first = node.body[0]
-    above = first if ast.get_docstring(node) else node.returns
-    return (above and above.end_lineno) or first.lineno - 1
+def applied(edit: Edit, source: str) -> str | None:
+    """The source after the edit, or None if the edit does not fit it."""
+    if "text" in edit:
+        return str(edit["text"])
+    if "old" in edit:
+        fits = source.count(edit["old"]) == 1
+        return source.replace(edit["old"], edit["new"]) if fits else None
+    name, lines = edit["function"], lines_of(source)
+    piece = pieces(edit["file"], source).get(name)
+    if piece is None or not isinstance(piece.node, ast.FunctionDef):
+        return None
+    indent = " " * piece.node.body[0].col_offset
+    todo = textwrap.wrap(f"TODO: {edit['does']}", 86 - len(indent))
+    body = [f"{indent}# {line}\n" for line in todo]
+    body.append(f'{indent}raise NotImplementedError("{name}")\n')
+    return "".join([*lines[: body_start(piece.node)], *body, *lines[piece.end :]])
 
 
+@cache
 def all_labs() -> dict[str, Lab]:
     labs = {}
     for stage in stages.STAGES:
-        for path in sorted(stage.glob("labs/*.toml")):
-            fields = tomllib.loads(path.read_text(encoding="utf-8"))
-            labs[path.stem] = Lab(path.stem, stage, **fields)
+        for kind in KINDS:
+            for path in sorted(stage.glob(f"labs/{kind}-*.toml")):
+                fields = tomllib.loads(path.read_text(encoding="utf-8"))
+                labs[path.stem] = Lab(path.stem, stage, **fields)
     return labs
 
 
@@ -110,7 +133,9 @@ def work_folder() -> Path:
     return (stages.checkout_around(here) or here) / "work"
 
 
-def write_files(folder: Path, files: dict[str, str]) -> None:
+def write_files(folder: Path, files: Files) -> None:
+    """Each is a new file, so whatever an old one was linked to stays as it is."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
+        (folder / name).unlink(missing_ok=True)
         (folder / name).write_bytes(text.encode())

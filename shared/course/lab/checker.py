@@ -1,72 +1,116 @@
-"""Runs the stage checks on a learner's folder, and puts a failure in plain words.
+"""Runs a lab's checks on a folder, and puts the first failure in plain words.
 
-pytest runs in a process of its own, because the code on trial may never return.
+This starts no process and no thread, so it cannot stop code that never returns.
+isolation.py adds that.
 """
 
 import ast
 import contextlib
-import json
-import os
+import linecache
 import sys
-import tempfile
-import threading
-import traceback
 from collections.abc import Generator
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from shared import process
+import pytest
+
 from shared.cli import stages
 from shared.course.changes import sources
-from shared.course.player import child_environment
-
-PATIENCE = 5  # seconds for one check; ours need a fraction of one
-RELEASE = "Started with Pinocchio"  # and its version: the last line of a LAB.md
-MAX_MEMORY = 2_000_000_000
-
-
-@dataclass
-class Verdict:
-    passed: int = 0
-    total: int = 0
-    check: str = ""  # the name of the test that failed
-    stage: int = 0  # whose check that is
-    problem: str = ""  # empty: solved
-    sent: list[Any] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)  # that ended a turn
-    printed: str = ""
+from shared.course.lab.blame import Witness
+from shared.course.lab.catalogue import Lab
+from shared.course.lab.folder import is_older
+from shared.course.lab.verdict import Verdict
+from shared.errors import UsageError
 
 
-def judge(folder: Path, stage: int) -> Verdict:
-    if problem := unreadable(folder, stage):
-        return Verdict(problem=problem)
-    with tempfile.TemporaryDirectory() as temporary:
-        report = Path(temporary) / "verdict.json"
-        argv = [sys.executable, "-P", "-m", "shared.course.lab.checker"]
-        env = {k: v for k, v in child_environment().items() if k[:7] != "PYTEST_"}
-        env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-        env.pop("PYTHONOPTIMIZE", None)  # It would take the asserts out.
-        argv += [str(folder), str(stage), str(report)]
-        finished = process.run(argv, Path(temporary), env, timeout=90)
-        if report.exists():
-            return Verdict(**json.loads(report.read_bytes()))
-    how = "never ended" if finished.status is None else "were ended from inside"
-    return Verdict(problem=f"The checks {how}. {finished.output[-300:]}")
+class Trial:
+    """One run of the checks. It is also the plugin that pytest reports to."""
+
+    def __init__(self, folder: Path, lab: Lab) -> None:
+        self.folder, self.lab, self.verdict = folder.resolve(), lab, Verdict()
+        self.witness = Witness(self.folder, given_lines(self.folder, lab))
+        self.current: Any = None  # the check that is running
+
+    def run(self, scratch: Path) -> Verdict:
+        """`scratch` is an empty folder, for the checks' own files."""
+        if problem := unreadable(self.folder, self.lab):
+            return Verdict(problem=problem)
+        forget(self.folder)
+        config = scratch / "pytest.ini"  # Ours, so that none of the user's applies.
+        config.touch()
+        options = ["-x", "-q", "--tb=no", "--assert=plain", "-p", "no:cacheprovider"]
+        options += ["-c", str(config), f"--confcutdir={stages.bundled('tests')}"]
+        options += [f"--basetemp={scratch / 'tmp'}", f"--folder={self.folder}"]
+        options += ["--older"] if is_older(self.folder) else []
+        status = pytest.main([*options, *map(str, self.lab.checks())], [self])
+        if not self.verdict.problem and (status != 0 or not self.verdict.passed):
+            self.verdict.problem = (
+                "The checks could not be run. Try `pinocchio doctor`."
+            )
+        self.verdict.problem = self.verdict.problem or unwritten(self.folder)
+        return self.verdict
+
+    def fail(self, problem: str) -> Verdict:
+        verdict, item = self.verdict, self.current
+        verdict.check, verdict.problem = item.originalname, problem
+        verdict.stage = item.module.STAGE
+        if self.witness.doubt not in problem:
+            verdict.caught = self.witness.doubt
+        if bench := item.funcargs.get("bench"):
+            verdict.given, verdict.sent = bench.given, bench.handed
+            verdict.errors = [error.text for error in bench.shown("error")][-2:]
+            verdict.printed = bench.printed[-600:]
+        return verdict
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self.verdict.total = sum(
+            hasattr(item, "callspec")
+            and isinstance(item.callspec.params["folder"], Path)
+            and not any(mark.args[0] for mark in item.iter_markers("skipif"))
+            for item in session.items
+        )
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+        self.current = item
+        try:
+            with self.witness.watching():
+                yield
+            if self.witness.bug:  # An error was expected, but not this one.
+                pytest.fail(self.witness.bug)
+            self.verdict.passed += 1
+        except BaseException as error:
+            self.fail(self.witness.bug or self.witness.explain(error))
+            raise
+        finally:
+            self.current = None
 
 
-def is_older(folder: Path) -> bool:
-    """Whether a lab was started with 0.1.0, whose briefs did not name the release."""
-    brief = folder / "LAB.md"
-    return brief.is_file() and RELEASE.encode() not in brief.read_bytes()
+def given_lines(folder: Path, lab: Lab) -> set[str]:
+    with contextlib.suppress(UsageError):  # The stage has been edited.
+        if not is_older(folder):
+            return set(map(str.strip, "".join(lab.starter().values()).splitlines()))
+    return set()
 
 
-def unreadable(folder: Path, stage: int) -> str:
+def forget(folder: Path) -> None:
+    """This process may have imported the folder before it was last saved."""
+    package = stages.package_of(folder)
+    for name in [name for name in sys.modules if name.split(".")[0] == package]:
+        del sys.modules[name]
+    sys.path_importer_cache.pop(str(folder), None)
+    linecache.clearcache()
+
+
+def unreadable(folder: Path, lab: Lab) -> str:
     found = sources(folder)
     since = ["prompt.py", "view.py"] if is_older(folder) else []
-    for added in stages.ADDS[:stage]:
+    for added in stages.ADDS[: lab.number]:
         if missing := [name for name in added if name not in [*found, *since]]:
             return f"{missing[0]} is missing. `pinocchio lab reset` brings it back."
+    for added in stages.ADDS[lab.number :]:
+        if added[0] in found:
+            return f"{added[0]} makes this look like a later stage. Rename that file."
     for name, data in found.items():
         if b"\0" in data:
             return f"{name} seems to be saved as UTF-16. Save it as UTF-8."
@@ -80,86 +124,15 @@ def unreadable(folder: Path, stage: int) -> str:
     return ""
 
 
-def place(frames: traceback.StackSummary, folder: Path) -> str:
-    """The innermost line of the learner's own code."""
-    for frame in reversed(frames):
-        if Path(frame.filename).parent == folder:
-            name = Path(frame.filename).name
-            return f"\n{name}, line {frame.lineno}, in {frame.name}: {frame.line}"
+def unwritten(folder: Path) -> str:
+    """A function can be left as it came if the others do its work."""
+    for name, data in sources(folder).items():
+        for node in ast.walk(ast.parse(data)):
+            match node:
+                case ast.FunctionDef(body=[*_, ast.Raise() as last]) if (
+                    "NotImplementedError" in ast.unparse(last)
+                    and not any(isinstance(n, ast.Return) for n in ast.walk(node))
+                ):
+                    where = f"{name}, line {last.lineno}"
+                    return f"{node.name} is still to be written.\n{where}"
     return ""
-
-
-def explain(error: BaseException, folder: Path) -> str:
-    frames = traceback.extract_tb(error.__traceback__)
-    where = place(frames, folder)
-    if isinstance(error, NotImplementedError):
-        return f"{error} is still to be written.{where}"
-    if type(error).__name__ == "Failed":  # pytest.fail
-        return str(error)
-    if isinstance(error, AssertionError) and not where:
-        return str(error) or f"This did not hold: {frames[-1].line}"
-    if not where:
-        return f"The check could not go on ({error!r}), at: {frames[-1].line}"
-    return f"Your agent raised {type(error).__name__}: {error}{where}"
-
-
-def run_checks(folder: Path, stage: int, report: Path) -> None:
-    import pytest
-
-    verdict = Verdict()
-
-    def record(item: Any, problem: str) -> None:
-        verdict.check, verdict.problem = item.originalname, problem
-        verdict.stage = item.module.STAGE
-        if bench := item.funcargs.get("bench"):
-            verdict.sent = bench.handed
-            verdict.errors = [error.text for error in bench.shown("error")][-2:]
-            verdict.printed = bench.printed[-600:]
-        report.write_text(json.dumps(asdict(verdict), default=repr), encoding="utf-8")
-
-    def give_up(item: Any) -> None:
-        stack = sys._current_frames()[threading.main_thread().ident or 0]
-        where = place(traceback.extract_stack(stack), folder)
-        record(item, f"Still running after {PATIENCE} s. Is it an endless loop?{where}")
-        os._exit(1)
-
-    class Plugin:
-        def pytest_collection_finish(self, session: pytest.Session) -> None:
-            verdict.total = sum(
-                hasattr(item, "callspec")
-                and isinstance(item.callspec.params["folder"], Path)
-                for item in session.items
-            )
-
-        @pytest.hookimpl(wrapper=True)
-        def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
-            timer = threading.Timer(PATIENCE, give_up, [item])
-            timer.start()
-            try:
-                yield
-                verdict.passed += 1
-            except BaseException as error:
-                record(item, explain(error, folder))
-                raise
-            finally:
-                timer.cancel()
-
-    files = sorted(stages.bundled("tests").glob("test_[1-5]_*.py"))[:stage]
-    config = report.with_name("pytest.ini")  # Ours, so that none of the user's applies.
-    config.touch()
-    options = ["-x", "-q", "--tb=no", "--assert=plain", "-p", "no:cacheprovider"]
-    options += ["-c", str(config), f"--confcutdir={files[0].parent}"]
-    options += [f"--basetemp={report.with_name('tmp')}", f"--folder={folder}"]
-    options += ["--older"] if is_older(folder) else []
-    if pytest.main([*options, *map(str, files)], [Plugin()]) == 0 and verdict.passed:
-        verdict.total = verdict.passed
-        report.write_text(json.dumps(asdict(verdict)), encoding="utf-8")
-
-
-if __name__ == "__main__":
-    if sys.platform == "linux":  # An endless loop may well append to a list.
-        import resource
-
-        with contextlib.suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
-    run_checks(Path(sys.argv[1]), int(sys.argv[2]), Path(sys.argv[3]))

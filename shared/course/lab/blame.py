@@ -1,0 +1,142 @@
+"""Finds the line of a learner's code that an exception came from.
+
+An agent catches exceptions so that it can go on, and that hides its own bugs. So the
+code is traced, and we see each exception before its handler does.
+"""
+
+import ast
+import linecache
+import re
+import sys
+import traceback
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from traceback import FrameSummary, StackSummary
+from types import FrameType
+from typing import Any
+
+from shared.cli import stages
+from shared.errors import Failure
+
+ORDINARY = (ValueError, OSError, Failure, re.error)  # what a bad call may well raise
+OURS = (str(stages.ROOT / "shared"), str(stages.bundled("tests")))
+
+
+@dataclass
+class Witness:
+    folder: Path
+    given: Collection[str]  # the lines that came with the starter, stripped
+    bug: str = ""  # the first that was passed to the model as a tool's result
+    doubt: str = ""  # the last that was caught, and may or may not be a bug
+    blind_lines: dict[str, set[int]] = field(default_factory=dict)
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        package, before = stages.package_of(self.folder), sys.gettrace()
+
+        def on_call(frame: FrameType, event: str, _: Any) -> Any:
+            if frame.f_globals.get("__package__") != package:
+                return None
+            frame.f_trace_lines = False
+            return self.on_event
+
+        self.bug = self.doubt = ""
+        sys.settrace(on_call)
+        try:
+            yield
+        finally:
+            sys.settrace(before)
+
+    def on_event(self, frame: FrameType, event: str, raised: Any) -> Any:
+        if event == "exception" and isinstance(error := raised[1], Exception):
+            in_run = frame.f_code.co_name == "run"
+            in_run &= frame.f_globals["__name__"].endswith(".agent")
+            if in_run or self.catches_everything(frame):
+                self.note(error, traceback.extract_tb(raised[2]), in_run)
+        return self.on_event
+
+    def note(self, error: Exception, frames: StackSummary, in_run: bool) -> None:
+        if isinstance(error, StopIteration) or self.is_meant(error, frames):
+            return
+        if in_run and not isinstance(error, ORDINARY):
+            self.bug = self.bug or self.describe(error, frames)
+        else:
+            self.doubt = self.describe(error, frames)
+
+    def is_meant(self, error: Exception, frames: StackSummary) -> bool:
+        """Raised on purpose, or the kind of error that given code expects."""
+        if isinstance(error, NotImplementedError):
+            return False
+        if self.is_theirs(frames[-1]) and re.search(
+            r"\braise\b", frames[-1].line or ""
+        ):
+            return True
+        last = [f for f in frames if self.is_theirs(f) or is_given(f)][-1]
+        was_given = not self.is_theirs(last) or last.line in self.given
+        return was_given and isinstance(error, ORDINARY)
+
+    def catches_everything(self, frame: FrameType) -> bool:
+        name = frame.f_code.co_filename
+        if name not in self.blind_lines:
+            source = "".join(linecache.getlines(name))
+            self.blind_lines[name] = lines_under_catch_all(source)
+        return frame.f_lineno in self.blind_lines[name]
+
+    def is_theirs(self, frame: FrameSummary) -> bool:
+        return self.folder in Path(frame.filename).parents
+
+    def describe(self, error: BaseException, frames: StackSummary) -> str:
+        where = self.place(frames)
+        if isinstance(error, NotImplementedError):
+            return f"{error} is still to be written.{where}"
+        words = f"Your code raised {type(error).__name__}: {error}{where}"
+        last = [f for f in frames if self.is_theirs(f) or is_hidden(f)][-1]
+        if is_hidden(last) or last.line in self.given:
+            words += (
+                f"\n\nThe code in {last.name} came with the lab. Look at what your own "
+                "code returned to it, stored for it or took away from it."
+            )
+        return words
+
+    def place(self, frames: StackSummary) -> str:
+        """The innermost line of the learner's own files."""
+        for frame in filter(self.is_theirs, reversed(frames)):
+            name = Path(frame.filename).relative_to(self.folder)
+            return f"\n{name}, line {frame.lineno}, in {frame.name}: {frame.line}"
+        return ""
+
+    def explain(self, error: BaseException) -> str:
+        """Why a check ended with this error."""
+        frames = traceback.extract_tb(error.__traceback__)
+        if type(error).__name__ == "Failed":  # pytest.fail
+            return str(error)
+        if isinstance(error, AssertionError) and frames[-1].filename.startswith(OURS):
+            return str(error)
+        if any(self.is_theirs(frame) or is_hidden(frame) for frame in frames):
+            return self.describe(error, frames)
+        return (
+            f"The check could not use your code: {type(error).__name__}: {error}\n"
+            "Each function that came with the lab must keep its name and its "
+            "parameters, and return the type that its signature gives."
+        )
+
+
+def is_hidden(frame: FrameSummary) -> bool:
+    return frame.filename.startswith("<hidden ")
+
+
+def is_given(frame: FrameSummary) -> bool:
+    return is_hidden(frame) or frame.filename.startswith(OURS)
+
+
+def lines_under_catch_all(source: str) -> set[int]:
+    """A handler that names what it catches is no accident, so it does not count."""
+    lines: set[int] = set()
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Try):
+            kinds = {h.type and ast.unparse(h.type) for h in node.handlers}
+            if kinds & {None, "Exception", "BaseException"}:
+                lines.update(range(node.lineno, node.handlers[0].lineno))
+    return lines

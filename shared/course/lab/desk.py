@@ -1,0 +1,200 @@
+"""The actions of `pinocchio lab` on one folder, and what each says."""
+
+import tempfile
+import textwrap
+import time
+from pathlib import Path
+
+from rich.text import Text
+
+from shared.course import demo, diff
+from shared.course.changes import readable, sources
+from shared.course.lab import hiding
+from shared.course.lab.catalogue import write_files
+from shared.course.lab.folder import Folder, is_older
+from shared.course.lab.isolation import judge
+from shared.course.lab.verdict import Verdict
+from shared.course.player import play
+from shared.errors import Failure, UsageError
+from shared.text import count, visible
+from shared.ui.drawing import message_row
+from shared.ui.terminal import Screen
+
+
+class Desk:
+    def __init__(self, folder: Folder) -> None:
+        self.folder, self.lab, self.screen = folder, folder.lab, Screen()
+
+    def say(self, text: str, style: str = "") -> None:
+        for line in visible(text).split("\n"):
+            indent = " " * (len(line) - len(line.lstrip("- ")))
+            line = textwrap.fill(
+                line,
+                min(self.screen.console.width, 88),
+                subsequent_indent=indent,
+                break_long_words=False,
+                break_on_hyphens=False,
+            )
+            self.screen.console.print(line, style=style, soft_wrap=True)
+
+    def mention_release(self) -> None:
+        if is_older(self.folder.path):
+            self.say(
+                "This folder was started with an earlier release, and is held only to "
+                "what that one asked. The lessons, hints and solution are for today's "
+                f"code. To move to it, run `{self.folder.command('reset')}`, which "
+                "keeps a copy of your work.\n",
+                "yellow",
+            )
+
+    def keep_attempt(self) -> None:
+        self.say(f"Your attempt is kept in {self.folder.keep_copy()}.")
+
+    def start(self) -> None:
+        if self.folder.path.exists():
+            self.say(
+                f"{self.folder} exists already, and was left as it is.\n", "yellow"
+            )
+        else:
+            self.folder.begin(self.lab.starter())
+            if self.lab.symptom:
+                self.show()
+        self.say(f"{self.lab.name}: {self.lab.title}", "bold")
+        self.say(f"\n{self.lab.brief}\nYour files are in {self.folder}. Then:")
+        uses = {"check": "is it right?", "run": "talk to it", "show": "watch it"}
+        for action, use in {**uses, "hint": "if you are stuck"}.items():
+            self.say(f"  {self.folder.command(action):<45} {use}")
+
+    def show(self) -> None:
+        runs = self.lab.scene() or demo.script_of(self.lab.stage)
+        try:
+            demo.show(play(self.folder.started(), runs, self.lab.files), self.screen)
+        except UsageError:
+            raise
+        except Failure as error:
+            self.say(f"{error}\n", "bold red")
+
+    def check(self) -> int:
+        path, before = self.folder.started(), self.folder.fingerprint()
+        self.say(f"Checking {self.folder}", "dim")
+        verdict = judge(path, self.lab)
+        ours = self.folder.state() == "applied"
+        self.folder.set_mark(".solved", b"" if verdict.problem or ours else before)
+        if verdict.problem:
+            self.report(verdict)
+            return 1
+        if ours:
+            self.say(f"All {verdict.passed} checks pass, with our solution.", "bold")
+            self.say(f"To solve it yourself: {self.folder.command('reset')}")
+        else:
+            self.say(f"Solved: all {verdict.passed} checks pass.", "bold green")
+            self.say(f"To compare with ours: {self.folder.command('solution')}")
+        return 0
+
+    def report(self, verdict: Verdict) -> None:
+        if verdict.check:
+            self.say(
+                f"Check {verdict.passed + 1} of {verdict.total} failed.", "bold red"
+            )
+            sentence = verdict.check.removeprefix("test_").replace("_", " ")
+            self.say(f"Expected: {sentence.replace('ctrl c', 'Ctrl-C')}.\n", "bold")
+        self.say(verdict.problem)
+        if verdict.caught:
+            self.say(f"\nThis was caught, and may be the cause. {verdict.caught}")
+        if 0 < verdict.stage < self.lab.number:
+            self.say(
+                f"\nThis check is from stage {verdict.stage}, whose behaviour this "
+                "agent must keep. The cause is in the lines that you wrote.",
+                "yellow",
+            )
+        for error in verdict.errors:
+            self.say(f"\nA turn ended with this error: {error}")
+        if verdict.given:
+            self.say(f"\n{verdict.given}")
+        if verdict.sent:
+            total, last = len(verdict.sent), verdict.sent[-8:]
+            ending = ", ending" if total > len(last) else ""
+            self.say(f"\nThe model was last sent {count(total, 'message')}{ending}:")
+            for message in last:
+                row = message_row("  ", message, self.screen.console.width)
+                self.screen.console.print(Text.assemble(*row), soft_wrap=True)
+        if verdict.printed:
+            self.say(f"\nYour code printed:\n{verdict.printed}")
+        self.say(f"\nStuck? {self.folder.command('hint')}", "dim")
+
+    def watch(self) -> int:
+        while True:
+            seen = self.folder.fingerprint()
+            self.screen.console.clear()
+            if self.check() == 0:
+                return 0
+            self.say("Waiting for you to save. Ctrl-C stops.", "dim")
+            while self.folder.fingerprint() == seen:
+                time.sleep(0.3)
+
+    def hint(self) -> None:
+        self.folder.started()
+        tally, hints = self.folder.mark(".hints") + b".", self.lab.hints
+        self.folder.set_mark(".hints", tally)
+        for number, hint in enumerate(hints[: len(tally)], 1):
+            self.say(f"Hint {number} of {len(hints)}", "bold")
+            self.say(hint.strip() + "\n")
+        if len(tally) >= len(hints):
+            self.say(f"That is all. Ours: {self.folder.command('solution')}", "dim")
+
+    def texts(self) -> hiding.Files:
+        found = sources(self.folder.started())
+        return {name: readable(data) for name, data in found.items()}
+
+    def solution(self) -> None:
+        """What is hidden in the learner's files is hidden in ours, so is no change."""
+        mine = self.texts()
+        hidden = hiding.hidden_in(mine)
+        secrets = {name: s for name, s in self.lab.secrets().items() if name in hidden}
+        ours = hiding.hide(self.lab.solution(), secrets)
+        with tempfile.TemporaryDirectory() as temporary:
+            a, b = Path(temporary, "yours"), Path(temporary, "ours")
+            write_files(a, mine | {hiding.STORE: ""})
+            write_files(b, ours | {hiding.STORE: ""})
+            diff.show(a, b)
+
+    def apply(self) -> None:
+        solution = self.lab.solution()
+        if self.folder.path.exists():
+            self.keep_attempt()
+        self.folder.begin(solution)
+        self.folder.set_mark(".applied", self.folder.code_print())
+        self.say(f"{self.folder} now holds our solution. It does not count as solved.")
+
+    def reveal(self) -> None:
+        mine, state = self.texts(), self.folder.state()
+        if not hiding.hidden_in(mine):
+            return self.say(f"Nothing is hidden in {self.folder}.")
+        try:
+            plain = hiding.reveal(mine)
+        except (SyntaxError, ValueError) as error:
+            raise UsageError(f"Fix this first, and nothing is lost: {error}") from None
+        self.keep_attempt()
+        self.folder.write({n: text for n, text in plain.items() if text != mine[n]})
+        if state == "solved":
+            self.folder.set_mark(".solved", self.folder.fingerprint())
+        if state == "applied":
+            self.folder.set_mark(".applied", self.folder.code_print())
+        self.say(f"Every function in {self.folder} is now plain code.")
+
+    def reset(self) -> int:
+        self.folder.started()
+        try:
+            answer = input(f"Start {self.folder} again from the beginning? [y/N] ")
+        except EOFError:
+            answer = ""
+        if answer.strip().lower() not in ("y", "yes"):
+            self.say("Nothing was changed.")
+            return 1
+        starter = self.lab.starter()
+        self.keep_attempt()
+        for name in [*sources(self.folder.path), ".hints", ".solved", ".applied"]:
+            (self.folder.path / name).unlink(missing_ok=True)
+        self.folder.begin(starter)
+        self.say(f"{self.folder} is as it was at the start.")
+        return 0

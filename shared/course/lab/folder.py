@@ -1,0 +1,155 @@
+"""A learner's folder for one lab: which one is meant, how far it has got, and how to
+change it without losing anything."""
+
+import ast
+import hashlib
+import itertools
+import os
+import re
+import shlex
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from shared import __version__
+from shared.course.changes import sources
+from shared.course.lab.catalogue import Lab, all_labs, work_folder, write_files
+from shared.course.lab.hiding import STORE, Files, hide
+from shared.errors import UsageError
+
+RELEASE = "Started with Pinocchio"  # and its version: the last line of a LAB.md
+DONE = ("solved", "applied")
+LISTED = "`pinocchio lab` lists them."
+
+
+@dataclass
+class Folder:
+    lab: Lab
+    path: Path
+
+    def __str__(self) -> str:
+        try:
+            return os.path.relpath(self.path)
+        except ValueError:  # on another drive
+            return str(self.path)
+
+    def command(self, action: str) -> str:
+        """What to type, from here, to do that to this very folder."""
+        usual = self.path == work_folder() / self.lab.name
+        if usual and not is_ambiguous(self.lab.name):
+            return f"pinocchio lab {action} {self.lab.name}"
+        path = Path(str(self)).as_posix()
+        path = path if "/" in path or path == "." else f"./{path}"
+        return f"pinocchio lab {action} {shlex.quote(path)}"
+
+    def started(self) -> Path:
+        if not self.path.is_dir():
+            raise UsageError(f"Start it first: pinocchio lab start {self.lab.name}")
+        return self.path.resolve()
+
+    def mark(self, name: str) -> bytes:
+        """What one of our own small files holds, such as .solved."""
+        path = self.path / name
+        return path.read_bytes() if path.is_file() else b""
+
+    def set_mark(self, name: str, data: bytes) -> None:
+        (self.path / name).unlink(missing_ok=True)  # It may be a link.
+        if data:
+            (self.path / name).write_bytes(data)
+
+    def fingerprint(self) -> bytes:
+        return hashlib.sha256(repr(sources(self.path)).encode()).digest()
+
+    def code_print(self) -> bytes:
+        """A fingerprint that comments, layout and hidden functions do not change."""
+        files = [data for name, data in sources(self.path).items() if name != STORE]
+        try:
+            code = [ast.unparse(ast.parse(data)) for data in files]
+        except (SyntaxError, ValueError):
+            return b"unreadable"
+        return hashlib.sha256(repr(code).encode()).digest()
+
+    def state(self) -> str:
+        if not self.path.is_dir():
+            return "-"
+        if (applied := self.mark(".applied")) and applied == self.code_print():
+            return "applied"
+        return "solved" if self.mark(".solved") == self.fingerprint() else "started"
+
+    def begin(self, files: Files) -> None:
+        """Write the files, with the answers to the labs still to be done hidden."""
+        done = [f.lab.name for f in usual_folders() if f.state() in DONE]
+        brief = f"# {self.lab.name}: {self.lab.title}\n\n{self.lab.brief}"
+        brief += f"\n{RELEASE} {__version__}.\n"
+        self.write(hide(files, self.lab.secrets(done)) | {"LAB.md": brief})
+
+    def write(self, files: Files) -> None:
+        (self.path / STORE).unlink(missing_ok=True)
+        write_files(self.path, files)
+        # Python could take a file that was replaced within the second for the old one.
+        shutil.rmtree(self.path / "__pycache__", ignore_errors=True)
+
+    def keep_copy(self) -> "Folder":
+        """A link stays a link in the copy, and what it leads to is never changed."""
+        names = (f"{self.path}.attempt-{number}" for number in itertools.count(1))
+        copy = Path(next(name for name in names if not os.path.lexists(name)))
+        if self.path.is_symlink():
+            self.path.rename(copy)
+            shutil.copytree(copy, self.path, symlinks=True)
+        else:
+            shutil.copytree(self.path, copy, symlinks=True)
+        return Folder(self.lab, copy)
+
+
+def usual_folders() -> list[Folder]:
+    work = work_folder()
+    return [Folder(lab, work / name) for name, lab in all_labs().items()]
+
+
+def find(word: str | None) -> Folder:
+    """The folder that a lab's name or a path means. With neither, the one we are in."""
+    here = Path.cwd()
+    around = next(filter(None, map(at, [here, *here.parents])), None)
+    if word is None:
+        if around is None:
+            raise UsageError(f"Name a lab, or go into its folder. {LISTED}")
+        return around
+    if lab := all_labs().get(word.lower().rstrip("/\\")):
+        usual = Folder(lab, work_folder() / lab.name)
+        if is_ambiguous(lab.name):
+            raise UsageError(f"That could mean ./{lab.name} or {usual}. Type its path.")
+        nearby = at(here / lab.name) or around
+        if nearby and nearby.lab is lab and not usual.path.exists():
+            return nearby
+        return usual
+    path = here / os.path.expanduser(word)
+    # If the folder is itself a link, we need to know that before we write in it.
+    path = path.resolve() if path.name == ".." else path.parent.resolve() / path.name
+    is_bare = Path(word).name == word
+    if found := at(path) or (at(work_folder() / word) if is_bare else None):
+        return found
+    if path.exists():
+        raise UsageError(f"{word} is not a lab's folder: no LAB.md in it names a lab.")
+    if is_bare:
+        raise UsageError(f"There is no lab '{word}'. {LISTED}")
+    raise UsageError(f"There is no folder {word}.")
+
+
+def at(path: Path) -> Folder | None:
+    """A folder's brief says which lab it is, whatever the folder is called."""
+    name = path.name if os.path.isfile(path / "agent.py") else ""
+    if os.path.isfile(path / "LAB.md"):
+        found = re.search(rb"(?m)^\W*([a-z][\w-]+):", (path / "LAB.md").read_bytes())
+        name = found[1].decode() if found and found[1].decode() in all_labs() else name
+    return Folder(all_labs()[name], path) if name in all_labs() else None
+
+
+def is_ambiguous(name: str) -> bool:
+    near, usual = Path.cwd() / name, work_folder() / name
+    return bool(at(near)) and usual.exists() and not usual.samefile(near)
+
+
+def is_older(folder: Path) -> bool:
+    """Whether a lab was started with 0.1.0, whose briefs did not name the release."""
+    brief = folder / "LAB.md"
+    return brief.is_file() and RELEASE.encode() not in brief.read_bytes()

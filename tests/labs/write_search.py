@@ -1,0 +1,163 @@
+"""The lab write-search: any tool that does what the brief says passes."""
+
+import json
+import os
+import re
+
+import pytest
+
+from harness import posix
+
+STAGE = 2
+
+
+@pytest.fixture(autouse=True)
+def project(bench):
+    (bench.dir / "src/deep").mkdir(parents=True)
+    (bench.dir / "top.txt").write_bytes(b"cedar one\nbirch\ncedar two\n")
+    (bench.dir / "src/deep/low.py").write_bytes(b"\n" * 6 + b"x = 'cedar three'\n")
+
+
+def offered(bench):
+    bench.talk("hello")
+    tools = [tool["function"] for tool in bench.last_request.get("tools", [])]
+    found = [tool for tool in tools if tool["name"] == "search"]
+    assert found, (
+        f"The model was offered {', '.join(tool['name'] for tool in tools)}, and no "
+        "`search`. Make a Tool of that name, and add it to the toolbox in build()."
+    )
+    return found[0]
+
+
+def search(bench, **arguments):
+    """The result of a search that should work."""
+    result = bench.use("search", **arguments)
+    assert not result.startswith("error:"), (
+        f"search with {json.dumps(arguments)} should work. Its result was:\n{result}"
+    )
+    return result.replace("\\", "/")
+
+
+def test_the_model_is_offered_a_tool_named_search(bench):
+    assert len(offered(bench)["description"].split()) >= 4, (
+        "The description is all that the model knows of your tool. Say in a sentence "
+        "what it does."
+    )
+
+
+def test_the_schema_has_a_pattern_and_an_optional_path(bench):
+    schema = offered(bench)["parameters"]
+    properties, required = schema.get("properties", {}), schema.get("required", [])
+    for name in ("pattern", "path"):
+        assert isinstance(properties.get(name), dict), (
+            f'The schema needs "{name}": {{"type": "string"}} among its "properties".'
+        )
+        assert "string" in json.dumps(properties[name]), f"`{name}` should be a string."
+    assert required == ["pattern"], (
+        f'The schema\'s "required" should list `pattern` alone. It is {required!r}.'
+    )
+
+
+def test_each_matching_line_comes_with_its_file_and_number(bench):
+    result = search(bench, pattern="cedar", path=".")
+    why = f"\nThe result for 'cedar' was:\n{result}"
+    assert "cedar one" in result, f"Give the text of each line that matches.{why}"
+    assert "cedar two" in result, f"A file may match more than once.{why}"
+    assert "cedar three" in result, f"Search the folders within a folder too.{why}"
+    assert "birch" not in result, f"Give only the lines that match.{why}"
+    assert bench.dir.as_posix() not in result, (
+        f"Name each file from the top of the workspace, as the model must.{why}"
+    )
+    for name, number, word in [("top.txt", 3, "two"), ("src/deep/low.py", 7, "three")]:
+        rows = [row for row in result.splitlines() if word in row]
+        assert len(rows) == 1 == rows[0].count("cedar"), (
+            f"Give each match once, on a line of its own.{why}"
+        )
+        assert name in rows[0] and re.search(rf"\b{number}\b", rows[0]), (
+            f"'cedar {word}' is in {name}, on line {number}, counting from 1.{why}"
+        )
+
+
+def test_with_no_path_the_whole_workspace_is_searched(bench):
+    assert "cedar three" in search(bench, pattern="cedar"), (
+        "With no path, search the workspace. That need not be the folder that Python "
+        'is running in. A "default" in the schema is resolved for you.'
+    )
+
+
+def test_a_path_narrows_the_search_to_a_folder_or_a_file(bench):
+    for path in ["src", "src/deep/low.py"]:
+        result = search(bench, pattern="cedar", path=path)
+        why = f"\nThe result with the path {path} was:\n{result}"
+        assert "three" in result, f"The path may be a folder or one file.{why}"
+        assert "cedar one" not in result, f"Search only what the path names.{why}"
+        assert "src/deep/low.py" in result, (
+            f"Name the file from the top of the workspace, as read_file needs it.{why}"
+        )
+
+
+def test_finding_nothing_is_an_answer_and_a_missing_path_is_an_error(bench):
+    assert search(bench, pattern="mahogany").strip() not in ("", "(empty)"), (
+        "When nothing matches, say so. An empty result looks like a broken tool."
+    )
+    result = bench.use("search", pattern="cedar", path="nowhere")
+    assert result.startswith("error:"), (
+        f"For a path that does not exist, the result was {result!r}. The model would "
+        "believe that it had searched. Raise a ValueError that says what is wrong."
+    )
+
+
+def test_the_description_says_what_kind_of_pattern_it_takes(bench):
+    said = json.dumps(offered(bench)).lower()
+    is_regex = "birch" in search(bench, pattern="b.r[c]h").replace("b.r[c]h", "")
+    assert not is_regex or re.search(r"reg(ular|ex)|grep", said), (
+        "Your pattern is a regular expression, and the model is not told so."
+    )
+    denied = re.search(r"\b(not?|plain|literal|exact)", said)
+    assert is_regex or denied or not re.search(r"reg(ular|ex)", said), (
+        "The description promises a regular expression, and `b.r[c]h` found no birch."
+    )
+    result = bench.use("search", pattern="cedar(")
+    assert not is_regex or result.startswith("error:") or "(" in result, (
+        f"`cedar(` is not a valid regular expression. Say so, and not {result!r}."
+    )
+
+
+def test_a_file_that_is_not_text_does_not_stop_the_search(bench):
+    for name in ("a.png", "src/a.dat", "z.png"):
+        (bench.dir / name).write_bytes(b"\x89PNG\xff\xfe\0\0")
+    result = bench.use("search", pattern="cedar")
+    assert "cedar two" in result and "cedar three" in result, (
+        f"Skip a file that you cannot read, and go on. The result was:\n{result}"
+    )
+
+
+def test_planning_a_search_reads_nothing(bench):
+    toolbox = bench.talk().tools
+    function = {"name": "search", "arguments": '{"pattern": "maple", "path": "."}'}
+    request = toolbox.check({"id": "c", "type": "function", "function": function})
+    action = request.tool.plan(**request.arguments)
+    (bench.dir / "late.txt").write_bytes(b"maple\n")
+    assert "late.txt" in action.run(), (
+        "The files were read while the call was being planned. Read them inside the "
+        "Action's function, as read_file does: in stage 3, the user may say no first."
+    )
+
+
+@posix
+def test_nothing_outside_the_workspace_is_read(bench):
+    outside = bench.root / "project-private"
+    outside.mkdir()
+    (outside / "diary.txt").write_bytes(b"cedar SECRET\n")
+    result = bench.use("search", pattern="cedar", path="../project-private")
+    assert "SECRET" not in result, "A path that leads outside should be refused."
+    os.symlink(outside / "diary.txt", bench.dir / "link.txt")
+    os.symlink(outside, bench.dir / "src/linked")
+    result = bench.use("search", pattern="cedar")
+    assert "SECRET" not in result, (
+        "A link in the workspace led your search to a file outside it. The toolbox "
+        "checks only the `path` argument, so check where each file that you find leads."
+    )
+    assert "cedar three" in result, (
+        f"Skip a link that leads outside, and go on. The result was:\n{result}"
+    )

@@ -1,0 +1,69 @@
+"""A search tool. It finds the lines that matter, so that the model need not read
+every file, and pay for each one again with every later request."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from shared.disk import read_lines
+
+from ..tools import Action, Tool
+
+MAX_MATCHES = 50
+MAX_LINE = 200  # characters
+ABOUT = """Find the lines that contain `pattern`, which is plain text. Case matters.
+`path` is a file or a folder (default: the whole project). Gives file:line: text."""
+SCHEMA = {
+    "type": "object",
+    "properties": {
+        "pattern": {"type": "string"},
+        "path": {"type": "string", "default": "."},
+    },
+    "required": ["pattern"],
+}
+
+
+def search_tool(workspace: Path) -> Tool:
+    """The model gives two of search's arguments, and we give the first."""
+    return Tool("search", ABOUT, SCHEMA, partial(search, workspace.resolve()))
+
+
+def search(workspace: Path, pattern: str, path: Path) -> Action:
+    """The toolbox has checked `path`. The files below it are for us to check."""
+
+    def run() -> str:
+        if not path.exists():
+            raise ValueError(f"{path.relative_to(workspace)} does not exist")
+        found = list(islice(matches(workspace, pattern, path), MAX_MATCHES + 1))
+        if len(found) > MAX_MATCHES:
+            found[-1] = "[There are more. Give a longer pattern, or a narrower path.]"
+        return "\n".join(found) or "No line matches."
+
+    return Action(run)
+
+
+def matches(workspace: Path, pattern: str, path: Path) -> Iterator[str]:
+    for file in files_in(path):
+        if not file.resolve().is_relative_to(workspace):  # a link that leads out
+            continue
+        try:
+            lines, _ = read_lines(file)
+        except (ValueError, OSError):  # One picture must not end the search.
+            continue
+        name = file.relative_to(workspace).as_posix()
+        for number, line in enumerate(lines, 1):
+            if pattern in line:
+                yield f"{name}:{number}: {line.strip()[:MAX_LINE]}"
+
+
+def files_in(path: Path) -> Iterator[Path]:
+    """Names that begin with a dot, such as .git and .env, are left out."""
+    if not path.is_dir():
+        yield path
+    for folder, folders, names in os.walk(path):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(names):
+            if not name.startswith(".") and os.path.isfile(Path(folder, name)):
+                yield Path(folder, name)
