@@ -20,7 +20,7 @@ def outline(options: Options) -> str:
     root = options.workspace
     names = names_in(root, "")
     if not names:
-        return "It had no files when we began."
+        return "The project had no files when we began."
     while folders := [n for n in names if n.endswith("/") and can_open(root, n)]:
         folder = min(folders, key=lambda name: name.count("/"))
         inner = names_in(root, folder)
@@ -32,7 +32,7 @@ def outline(options: Options) -> str:
     while len(listed(shown)) > MAX_LENGTH:
         shown.pop()
     more = f" and {len(names) - len(shown):,} more" if shown != names else ""
-    return f"When we began, it held {listed(shown)}{more}."
+    return f"When we began, the project's files were {listed(shown)}{more}."
 
 
 def names_in(root: Path, folder: str) -> list[str]:
