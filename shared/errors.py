@@ -52,7 +52,7 @@ def error_result(error: Exception, workspace: Path) -> str:
     elif isinstance(error, OSError) and error.strerror:
         reason = "does not exist" if error.errno == errno.ENOENT else error.strerror
         text = f"{error.filename}: {reason}" if error.filename else reason
-    elif isinstance(error, ValueError | OSError | Failure):
+    elif isinstance(error, ValueError | OSError | RuntimeError | Failure):
         text = str(error)
     else:  # probably a bug, whose text alone may say little
         text = f"{type(error).__name__}: {error}"

@@ -1,6 +1,7 @@
 """Parts of a long text, chosen so that a model can go on from them."""
 
 import heapq
+import json
 import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
@@ -57,7 +58,7 @@ def why_no_match(text: str, old: str, new: str) -> str:
         )
     lines = text.split("\n")
     if old in text:
-        return clean(ambiguous(text, old, lines))
+        return clean(ambiguous(text, old))
     problem = "`old` is not in the file."
     if len(new.strip()) > 3 and new in text:
         problem += " `new` is, so this edit may have been made already."
@@ -72,19 +73,40 @@ def why_no_match(text: str, old: str, new: str) -> str:
         tabs = "tabs" if "\t" in quote else "spaces"
         problem += f" Only its white space is wrong: the file has {tabs}."
     end = first + quote.count("\n") + 1
-    return clean(f"{problem} Copy `old` from lines {first + 1} to {end}:\n{quote}")
+    advice = "Call edit_file again, with an `old` that is copied from them."
+    return clean(f"{problem} Lines {first + 1} to {end} are:\n{quote}\n[{advice}]")
 
 
-def ambiguous(text: str, old: str, lines: list[str]) -> str:
-    numbers: list[int] = []
+def ambiguous(text: str, old: str) -> str:
+    starts: list[int] = []
     start = text.find(old)
-    while start >= 0 and len(numbers) < MAX_PLACES:
-        numbers.append(text.count("\n", 0, start))
+    while start >= 0 and len(starts) < MAX_PLACES:
+        starts.append(start)
         start = text.find(old, start + 1)
-    times = f"{len(numbers)} times" + (" or more" if start >= 0 else "")
-    places = [f"At line {n + 1}: {lines[n][:200]}" for n in dict.fromkeys(numbers)]
-    advice = "Make one edit for each place, with enough of its text to be unique."
-    return "\n".join([f"`old` is in the file {times}. {advice}", *places])
+    times = f"{len(starts)} times" + (" or more" if start >= 0 else "")
+    rows = [
+        f"`old` is in the file {times}, so nothing changed. Call edit_file once for "
+        "each place that should change, with this as `old`, and all of it, changed, "
+        "as `new`:"
+    ]
+    for start in starts:
+        number = text.count("\n", 0, start) + 1
+        quote = json.dumps(made_unique(text, start, old), ensure_ascii=False)
+        rows.append(f"For line {number}: {quote}")
+    return "\n".join(dict.fromkeys(rows))
+
+
+def made_unique(text: str, start: int, old: str) -> str:
+    """The whole lines of one match, and enough lines above them to set it apart."""
+    end = text.find("\n", start + len(old) - 1)
+    end = len(text) if end < 0 else end
+    for _ in range(5):
+        start = text.rfind("\n", 0, start) + 1
+        quote = text[start:end]
+        if text.find(quote) == text.rfind(quote) or start == 0:
+            break
+        start -= 1
+    return quote[: MAX_QUOTE // MAX_PLACES]
 
 
 def nearest(lines: list[str], wanted: list[str]) -> tuple[int, int]:

@@ -2,8 +2,10 @@
 
 import os
 import re
+import unicodedata
 from fnmatch import fnmatchcase
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from shared.disk import with_home
@@ -29,18 +31,23 @@ class Place:
 
     def fits(self, glob: str) -> bool:
         """Whether the glob covers the whole of the path that is really opened."""
-        name = self.names[-1].lower()
-        if is_outside(glob, self.root):
+        name = folded(self.names[-1])
+        if glob == "/" or is_outside(glob, self.root):
             return False
-        forms = [form.lstrip("/") for form in forms_of(glob, self.root)]
-        if glob.endswith(("/", "\\")):
-            forms += [form + "/*" for form in forms]
-        return any(fnmatchcase(name, form) for form in forms)
+        below = glob.endswith(("/", "\\"))  # a folder, and so all that is in it
+        for form in forms_of(glob, self.root):
+            # After a leading slash, `*` stays within one name, as in a .gitignore.
+            too_deep = form[0] == "/" and name.count("/") >= form.count("/")
+            if fnmatchcase(name, form.lstrip("/")) and ("**" in glob or not too_deep):
+                return True
+            if below and fnmatchcase(name, form.lstrip("/") + "/*"):
+                return True
+        return False
 
     def touches(self, glob: str) -> bool:
         """Whether the glob matches any of its names, or any run of parts in one."""
         for pattern in stopping_patterns(glob, self.root):
-            if any(fnmatchcase(f"/{name.lower()}/", pattern) for name in self.names):
+            if any(fnmatchcase(f"/{folded(name)}/", pattern) for name in self.names):
                 return True
         whole = (self.root / self.names[-1]).as_posix().lower()
         return glob.startswith("/") and fnmatchcase(whole, glob.lower())
@@ -58,6 +65,11 @@ def hops(path: Path) -> list[Path]:
     return [*found, resolved] if path != resolved else found
 
 
+def folded(name: str) -> str:
+    """An accent can be stored in two ways, and macOS takes them for the same name."""
+    return unicodedata.normalize("NFC", name).lower()
+
+
 def relative(path: Path, root: Path) -> str:
     return path.relative_to(root).as_posix()
 
@@ -73,7 +85,7 @@ def stopping_patterns(glob: str, root: Path) -> list[str]:
     target = Path(os.path.realpath(root / glob))
     is_link = target != Path(os.path.normpath(root / glob))
     if is_link and root in target.parents:
-        patterns.append(f"/{relative(target, root).lower()}/*")
+        patterns.append(f"/{folded(relative(target, root))}/*")
     return patterns
 
 
@@ -86,7 +98,7 @@ def forms_of(glob: str, root: Path) -> list[str]:
     for form in forms:  # The list grows as it is read.
         if found := BRACES.search(form):
             before, after = form[: found.start()], form[found.end() :]
-            new = [before + word + after for word in found[1].split(",")]
+            new = [before + word + after for word in re.split(", *", found[1])]
         elif "**/" in form:
             new = [form.replace("**/", "", 1), form.replace("**/", "*/", 1)]
         else:
@@ -101,8 +113,8 @@ def from_root(form: str, root: Path) -> str:
     """`./Docs/`, and the absolute path of that folder, both become `docs`."""
     for path in hops(root / os.path.expanduser(form)):
         if (path := Path(os.path.normpath(path))).is_relative_to(root):
-            return "*" if path == root else relative(path, root).lower()
-    return "*" if form == "/" else Path(form).as_posix().lower()
+            return "*" if path == root else folded(relative(path, root))
+    return "*" if form == "/" else folded(Path(form).as_posix())
 
 
 def is_outside(glob: str, root: Path) -> bool:
@@ -114,6 +126,13 @@ def is_outside(glob: str, root: Path) -> bool:
         return True
     top = glob.lstrip("/").partition("/")[0]
     return os.path.lexists(f"/{top}") and not os.path.lexists(root / top)
+
+
+def matches_a_file(glob: str, root: Path) -> bool:
+    """Among the first few thousand."""
+    names = (relative(path, root) for path in islice(root.rglob("*"), 2000))
+    patterns = stopping_patterns(glob, root)
+    return any(fnmatchcase(f"/{folded(n)}/", p) for n in names for p in patterns)
 
 
 def literal(path: Path) -> str:

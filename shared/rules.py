@@ -7,9 +7,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from shared.errors import UsageError
-from shared.globs import forms_of, is_outside
+from shared.globs import forms_of, is_outside, matches_a_file
 
 FILE_TOOLS = ["list_dir", "read_file", "write_file", "edit_file"]
+COMMAND = r"[\w-]+ [^/.\\]*"  # a program, and words that are no file names: `git *`
+SUSPECT = r"[,;| \\]|^\.\w{1,4}$"  # perhaps a list, a pattern or a bare extension
 WRITERS = {"write_file": "edit_file", "edit_file": "write_file"}
 # What people write in a glob that we would take for part of a file's name.
 NOT_A_GLOB = {
@@ -35,6 +37,10 @@ class Rule:
     def covers(self, tools: list[str]) -> bool:
         return any(fnmatchcase(name.lower(), self.tool) for name in tools)
 
+    def is_for_paths(self) -> bool:
+        """Yes if it applies to file tools, unless its glob is plainly a command."""
+        return self.covers(FILE_TOOLS) and not re.fullmatch(COMMAND, self.glob)
+
 
 def parse_rules(deny: list[str], allow: list[str]) -> list[Rule]:
     """Each text is TOOL or TOOL:GLOB. The denials come first."""
@@ -59,7 +65,7 @@ def check(rule: Rule, tools: list[str], root: Path) -> None:
     if not rule.covers(FILE_TOOLS):
         return
     for pattern, advice in NOT_A_GLOB.items():
-        if re.search(pattern, rule.glob):
+        if re.search(pattern, rule.glob) and not rule.covers(["bash"]):
             raise UsageError(f"{rule} would match no file: {advice}.")
     try:
         forms_of(rule.glob, root)
@@ -77,6 +83,11 @@ def doubts(rule: Rule, rules: list[Rule], root: Path) -> list[str]:
 
     if tool in FILE_TOOLS and is_outside(glob, root):
         found.append(f"{rule} is outside the workspace, where file tools never go.")
+    is_odd = any(re.search(pattern, glob) for pattern in [SUSPECT, *NOT_A_GLOB])
+    if is_odd and rule.covers(FILE_TOOLS) and not matches_a_file(glob, root):
+        found.append(
+            f"{rule} matches no file here now. Each flag takes one glob, such as *.py."
+        )
     if rule.verdict == "deny" and tool in WRITERS:
         other = WRITERS[tool]
         wider = [r for r in rules if r.verdict == "deny" and r.glob in ("*", glob)]
@@ -89,7 +100,7 @@ def doubts(rule: Rule, rules: list[Rule], root: Path) -> list[str]:
     elif rule.verdict == "deny" and tool == "bash" and not glob.endswith("*"):
         suggest("matches nothing with more arguments", Rule("deny", tool, f"{glob} *"))
     if rule.verdict == "allow" and glob != "*":
-        if tool != "bash" and rule.covers(["bash"]):
+        if rule.is_for_paths() and rule.covers(["bash"]):
             found.append(f"{rule} allows no command. For those, name the tool: bash.")
         if (
             tool in FILE_TOOLS[1:]

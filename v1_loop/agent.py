@@ -21,7 +21,7 @@ class Agent:
 
     def turn(self, text: str) -> None:
         self.remember(user(text))
-        with self.ui.if_stopped(self.remember):  # or the request would still stand
+        with self.ui.if_stopped(self.remember):  # After Ctrl-C, it adds a note.
             self.remember(self.ask())
 
     def ask(self) -> Message:

@@ -15,6 +15,7 @@ TEXT = {"type": "string"}
 FOLDER = {"type": "string", "default": "."}
 OFFSET = {"type": "integer", "minimum": 1, "default": 1}
 LIMIT = {"type": "integer", "minimum": 1, "default": 2000}
+UNCHANGED = "Nothing changed: it had that text already, and line ends are kept."
 
 
 def list_dir(path: Path, offset: int) -> Action:
@@ -46,8 +47,8 @@ def write_file(path: Path, content: str) -> Action:
 def edit_file(path: Path, old: str, new: str) -> Action:
     """Models copy text well and count lines badly, so this takes no line numbers."""
     file, old = TextFile(path), with_lf(old)
-    start = file.text.find(old)
-    if not old or start < 0 or start != file.text.rfind(old):  # We must not guess.
+    start, last = file.text.find(old), file.text.rfind(old)
+    if not old or start < 0 or start != last:  # With two matches, we would be guessing.
         raise ValueError(why_no_match(file.text, old, new))
     after = file.replaced(start, start + len(old), new)
     return change(file, after, f"Edited {path.name}.")
@@ -61,7 +62,7 @@ def change(file: TextFile, after: bytes, report: str) -> Action:
         if TextFile(file.path, may_be_new=True).data != file.data:
             raise ValueError("the file has changed since this was planned. Read it.")
         file.save(after)
-        return report
+        return report if after != file.data else f"{report} {UNCHANGED}"
 
     return Action(run, Diff(file.data, after))
 
@@ -76,7 +77,7 @@ FILE_TOOLS = [
     ),
     Tool(
         "read_file",
-        "Read a text file: `limit` lines, starting at line `offset`.",
+        "Read a text file. Give only `path`, unless the file proves too long.",
         {
             "type": "object",
             "properties": {"path": TEXT, "offset": OFFSET, "limit": LIMIT},
@@ -86,7 +87,7 @@ FILE_TOOLS = [
     ),
     Tool(
         "write_file",
-        "Create a file and its folders, or replace all of a file.",
+        "Create a new file. If the file exists, all that it held is lost.",
         {
             "type": "object",
             "properties": {"path": TEXT, "content": TEXT},
@@ -96,7 +97,7 @@ FILE_TOOLS = [
     ),
     Tool(
         "edit_file",
-        "Replace `old` with `new`. Read the file first: `old` must match exactly once.",
+        "Change a file that you have read: `old` must match once, and becomes `new`.",
         {
             "type": "object",
             "properties": {"path": TEXT, "old": TEXT, "new": TEXT},

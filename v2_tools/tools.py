@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shared.disk import with_home
+from shared.errors import ErrorResult
 from shared.llm import Message, ToolCall, tool_result
 from shared.schema import Json, checked, read_arguments
 
@@ -78,8 +79,8 @@ class Toolbox:
             text = text[:MAX_RESULT] + "\n[Cut here. For the rest, ask for less.]"
         repeats = self.seen.count((call["function"], text))
         self.seen.append((call["function"], text))
-        allowed = 0 if text.startswith("error:") else 1  # A second look is fair.
-        return text + REPEATED if repeats > allowed else text
+        too_many = 1 if isinstance(result, ErrorResult) else 2  # A second look is fair.
+        return text + REPEATED if repeats >= too_many else text
 
 
 def inside(workspace: Path, name: str) -> Path:
@@ -93,14 +94,14 @@ def inside(workspace: Path, name: str) -> Path:
 def paired(messages: list[Message]) -> list[Message]:
     """Give each call exactly one result, or the server will refuse the request."""
     sent: list[Message] = []
-    places: dict[str, int] = {}  # for each call, where in `sent` its result goes
+    slots: dict[str, int] = {}  # for each call, where in `sent` its result goes
     for message in messages:
         if message["role"] != "tool":
             sent.append(message)
-            places = {}
+            slots = {}
             for call in message.get("tool_calls", []):
-                places[call["id"]] = len(sent)
+                slots[call["id"]] = len(sent)
                 sent.append(tool_result(call["id"], UNKNOWN))  # until we find better
-        elif message["tool_call_id"] in places:
-            sent[places.pop(message["tool_call_id"])] = message
+        elif message["tool_call_id"] in slots:
+            sent[slots.pop(message["tool_call_id"])] = message
     return sent

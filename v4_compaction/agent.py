@@ -37,7 +37,7 @@ class Agent:
         self.gate.check_rules(self.tools.tools)
         self.tools.seen.clear()
         self.remember(user(text))
-        with self.ui.if_stopped(self.remember):  # or the request would still stand
+        with self.ui.if_stopped(self.remember):  # After Ctrl-C, it adds a note.
             for _ in range(self.max_steps):
                 reply = self.ask()
                 self.remember(reply)

@@ -19,7 +19,8 @@ def fold(
 ) -> tuple[str, int]:
     """Add messages to a summary, a piece at a time. Also says how many went in."""
     texts, done = [transcript(message) for message in older], 0
-    room = max(int(budget * 3 / model.density), SMALLEST_PIECE)  # 3/4 of the budget
+    # A token is about four bytes, so a piece fills three quarters of the budget.
+    room = max(int(budget * 3 / model.density), SMALLEST_PIECE)
     while done < len(older):
         piece = first_that_fit(texts[done:], room)  # A huge one loses its middle.
         try:

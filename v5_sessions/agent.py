@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from shared.errors import Failure, TooLong, error_result
 from shared.launch import launch
 from shared.llm import Message, Model, ToolCall, connect, system, tool_result, user
+from shared.llm.messages import stopped
 from shared.options import Options
 from shared.sessions import choose_file
 from shared.ui import UI, open_ui
@@ -17,7 +18,7 @@ from .compaction import Context
 from .files import FILE_TOOLS
 from .permissions import Gate
 from .prompt import system_prompt
-from .session import Session
+from .session import Session, is_unfinished
 from .shell import Shell
 from .tools import Toolbox, paired
 from .view import Entry, measure, view
@@ -39,8 +40,10 @@ class Agent:
     def turn(self, text: str) -> None:
         self.gate.check_rules(self.tools.tools)
         self.tools.seen.clear()
+        if is_unfinished(self.messages):  # or the model would take it up again
+            self.remember(stopped("This request was interrupted"))
         self.remember(user(text))
-        with self.ui.if_stopped(self.remember):  # or the request would still stand
+        with self.ui.if_stopped(self.remember):  # After Ctrl-C, it adds a note.
             for _ in range(self.max_steps):
                 reply = self.ask()
                 self.remember(reply)

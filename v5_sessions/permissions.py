@@ -32,7 +32,7 @@ class Gate:
     def __init__(self, options: Options, ui: UI) -> None:
         self.root, self.yes, self.ui = options.workspace.resolve(), options.yes, ui
         self.rules = parse_rules(options.deny, options.allow)  # Each deny comes first.
-        self.unchecked = options.deny
+        self.unchecked = options.deny  # until we know all the tools
         self.checks: list[Callable[[Request], None]] = []  # Each may raise, to veto.
         self.always: set[str] = set()
         self.said_no = False  # to a call in the current reply
@@ -63,17 +63,16 @@ class Gate:
 
     def ask(self, tool: str, subject: Subject, preview: object) -> None:
         """Only a clear yes counts. Any other words go to the model as the reason."""
-        if isinstance(subject, Place):
-            title = scope = key = f"{tool} {subject}"
-        else:
-            title, scope, key = tool, "this exact call", f"{tool} {subject} {preview}"
+        is_file = isinstance(subject, Place)
+        key = f"{tool} {subject}" if is_file else f"{tool} {subject} {preview}"
         if key in self.always:
             return
+        title, scope = (key, key) if is_file else (tool, "this exact call")
         answer = self.ui.confirm(title, preview or subject, always=scope).strip()
         if answer.lower() in ("a", "always"):
             self.always.add(key)
         elif answer.lower() not in ("y", "yes"):
-            self.said_no = self.ui.can_ask
+            self.said_no = self.ui.can_ask  # Under -p, nobody was there to say it.
             if answer.lower() in ("", "n", "no"):
                 raise PermissionError(f"{REFUSED} Ask what to do.")
             self.ui.notice("Taken as no, and passed on. To approve, type just y.")
@@ -82,7 +81,7 @@ class Gate:
     def look_up(self, tool: str, subject: Subject) -> str:
         """The first rule that matches decides. With none, we ask."""
         for rule in self.rules + DEFAULT_RULES:
-            if fnmatchcase(tool.lower(), rule.tool) and matches(rule, tool, subject):
+            if fnmatchcase(tool.lower(), rule.tool) and matches(rule, subject):
                 return rule.verdict
         return "ask"
 
@@ -98,14 +97,14 @@ class Gate:
         self.unchecked = []
 
 
-def matches(rule: Rule, tool: str, subject: Subject) -> bool:
+def matches(rule: Rule, subject: Subject) -> bool:
     """To allow, a rule must cover the whole. To stop, any part is enough."""
     allows = rule.verdict == "allow"
     if rule.glob == "*":
         return True
-    if isinstance(subject, Place):
+    if isinstance(subject, Place):  # `docs` touches docs/a.md, but does not fit it.
         return subject.fits(rule.glob) if allows else subject.touches(rule.glob)
-    if allows and rule.tool != tool.lower():  # `*:*.md` must not allow `rm x y.md`.
+    if allows and rule.is_for_paths():  # `*:*.md` must not allow `rm x y.md`.
         return False
     return matches_command(rule, subject)
 

@@ -4,13 +4,12 @@ file. Nothing is ever rewritten, so a crash can hurt only the line being written
 import json
 from pathlib import Path
 
-from shared.llm.messages import stopped
 from shared.rules import Rule
 from shared.sessions import HEADER, HeldFile, parse, warn_of_damage
 from shared.ui import UI
 
 from .permissions import Gate
-from .view import Entry
+from .view import Entry, split
 
 
 class Session:
@@ -27,11 +26,7 @@ class Session:
 
     def load(self) -> list[Entry]:
         """Take the file's lock, and return the history that it holds."""
-        history = read_history(self.file.take(), self.ui)
-        if history and history[-1].get("role") == "user":  # It must not still stand.
-            history.append(stopped("This request was interrupted by a crash"))
-            self.append(history[-1])
-        return history
+        return read_history(self.file.take(), self.ui)
 
     def protect(self, gate: Gate) -> None:
         """No file tool may change the live session, and reading it needs approval."""
@@ -43,6 +38,13 @@ class Session:
     def close(self) -> None:
         """Let go of the lock. The end of the process does that too."""
         self.file.release()
+
+
+def is_unfinished(history: list[Entry]) -> bool:
+    """Whether the last turn has no answer. A crash leaves no note to say so."""
+    _, _, recent = split(history)
+    last = recent[-1] if recent else None
+    return last is not None and (last["role"] != "assistant" or "tool_calls" in last)
 
 
 def lead_in(data: bytearray) -> bytes:

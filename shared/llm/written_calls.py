@@ -2,7 +2,8 @@
 
 A reply counts if it is nothing but calls. So do calls in the model's own markers that
 end a reply, on a line after a finished sentence, as a server would take those too.
-Anything else is a quotation, and is never run.
+Any other is never run. If it begins a line, the model is told so, because it probably
+meant to make the call and has gone on to imagine the result.
 """
 
 import json
@@ -10,7 +11,7 @@ import re
 from typing import Any
 
 from shared.llm.messages import Function, Message, names_of, new_call_id
-from shared.schema import Json
+from shared.schema import NOT_RUN, QUOTED, Json
 from shared.text import clean, count
 from shared.ui import UI
 
@@ -19,14 +20,16 @@ MARKER = (
 )
 MARKED = re.compile(rf"^[ \t]*(?:{MARKER}|<function=)", re.MULTILINE)
 WRAPPING = re.compile(
-    rf"(?:[\s,;]|{MARKER}|</?(?:tool_calls?|function_calls?|tools|function)>"
+    rf"(?:[\s,;]|{MARKER}|</?(?:tool_calls?|function_calls?|tools|function|think)>"
     r"|<\|\w+\|>|`+(?i:json|xml|tool_\w+)?)*"
 )
 # Llama, Qwen and Mistral put the name before the arguments.
 NAME_FIRST = re.compile(r"<function=([^<>\s]+)>\s*|([\w.-]+)\[ARGS\]\s*")
 PARAMETER = re.compile(r"<parameter=([^<>\s]+)>\n?(.*?)\n?</parameter>\s*", re.DOTALL)
 NAME = re.compile(r"""(?:["']name["']\s*:\s*["']|<function=)([\w.-]+)""")
-OPENING = re.compile(rf"[\[\s]*\{{\s*{NAME.pattern}.,\s*.(?:arguments|parameters)")
+START = rf"\{{\s*{NAME.pattern}.,\s*.(?:arguments|parameters)"
+OPENING = re.compile(rf"[\[\s]*{START}")
+STRAY = re.compile(rf"^[ \t]*{START}", re.MULTILINE)
 ARGUMENTS = ("arguments", "parameters", "args", "input")
 LENIENT_JSON = json.JSONDecoder(strict=False)  # A line break may be left unescaped.
 
@@ -40,17 +43,37 @@ def with_written_calls(reply: Message, request: Json, ui: UI) -> Message:
     said, written = split(reply["content"])
     asked = [m["content"] for m in request["messages"] if m["role"] == "user"]
     calls = calls_in(written, tools, "".join(asked[-1:]))
-    if not calls:
+    if not calls and (stray := stray_call(reply["content"], tools, request)):
+        said, calls = stray
+        ui.notice("The reply has a tool call amid its text. That is not run.")
+    elif not calls:
         if any(name in tools for name in NAME.findall(reply["content"])):
             ui.notice("The reply seems to quote a tool call. A quotation is not run.")
         return reply
-    ui.notice(f"The model's text was taken as {count(len(calls), 'tool call')}.")
+    else:
+        ui.notice(f"The model's text was taken as {count(len(calls), 'tool call')}.")
     made = reply.copy()
     made["content"] = said
     made["tool_calls"] = [
         {"id": new_call_id(), "type": "function", "function": call} for call in calls
     ]
     return made
+
+
+def stray_call(
+    text: str, tools: list[str], request: Json
+) -> tuple[str, list[Function]] | None:
+    """The text as far as a call on a line of its own, and a call that cannot run.
+
+    A model that does it twice running is left alone: it means it as a quotation.
+    """
+    told = request["messages"][-1]["content"]
+    for found in STRAY.finditer(text):
+        if found[1] in tools and NOT_RUN not in told:
+            line_end = text.find("\n\n", found.end())
+            said = text if line_end < 0 else text[:line_end]
+            return said, [{"name": found[1], "arguments": QUOTED}]
+    return None
 
 
 def split(text: str) -> tuple[str, str]:

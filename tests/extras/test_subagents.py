@@ -1,4 +1,4 @@
-from harness import call, ctrl_c, say
+from harness import call, calls, ctrl_c, say
 from shared.mock.engine import error
 
 ON = {"extras": ["subagents"]}
@@ -20,6 +20,14 @@ def test_the_child_meets_the_same_gate(bench):
     assert len(bench.shown("question")) == 1 and not (bench.dir / "x").exists()
     bench.talk("go", replies=[TASK, say("ok")], deny=["task"], **ON)
     assert "denied" in bench.results[0]
+
+
+def test_a_no_to_the_child_stops_the_rest_of_the_parents_reply(bench):
+    write = ("write_file", {"path": "x", "content": ""})
+    replies = [calls(("task", {"prompt": "job"}), write), calls(write)]
+    replies += [call("list_dir"), say("no"), say("ok")]
+    bench.talk("go", "n", "y", replies=replies, **ON)
+    assert "said no" in bench.results[1] and not (bench.dir / "x").exists()
 
 
 def test_there_are_no_grandchildren(bench):

@@ -60,7 +60,14 @@ def test_after_a_no_the_model_is_not_sent_back(bench):
     writes = [call("write_file", path=name, content="") for name in "ab"]
     replies = [*writes, call("list_dir"), say("stopped")]
     bench.talk("go", "y", "n", replies=replies, extras=["verify"], verify="false")
-    assert bench.answer == "stopped" and "said no" in bench.notices
+    assert bench.answer == "stopped" and "The check failed" in bench.notices
+
+
+def test_a_change_left_by_an_unfinished_turn_is_checked_once(bench):
+    replies = [call("write_file", path="a", content=""), say("done"), say("4")]
+    options = {"verify": "false", "yes": True, "max_steps": 1}
+    bench.talk("go", "go on", "2+2?", replies=replies, extras=["verify"], **options)
+    assert bench.notices.count("The check failed") == 1 and len(bench.requests) == 3
 
 
 def test_the_check_goes_through_the_shells_runner(bench):

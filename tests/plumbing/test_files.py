@@ -31,8 +31,8 @@ LONG = "".join(f"def f{n}():\n\treturn {n} * scale\n\n" for n in range(900))
     "old, new, clues",
     [
         ("def f70():\n    return 70 * scale", "", ["has tabs", "\treturn 70 * scale"]),
-        ("return 500*scales", "", ["lines 1501 to 1502", "\treturn 500 * scale"]),
-        ("return 7", "", ["5 times or more", "line 23: \treturn 7 * scale"]),
+        ("return 500*scales", "", ["Lines 1501 to 1502", "\treturn 500 * scale"]),
+        ("return 7", "", ["5 times or more", 'line 23: "\\treturn 7 * scale"']),
         ("return -1", "return 1 *", ["made already"]),
         ("\u00a7\u00a7\u00a7", "", ["read_file"]),
         ("", "x", ["write_file"]),
@@ -41,6 +41,17 @@ LONG = "".join(f"def f{n}():\n\treturn {n} * scale\n\n" for n in range(900))
 def test_an_edit_that_does_not_match_is_told_what_is_there(old, new, clues):
     text = why_no_match(LONG, old, new)
     assert all(clue in text for clue in clues) and len(text) < 2000, text
+
+
+def test_each_place_of_a_double_match_is_quoted_so_that_it_is_unique():
+    text = why_no_match("def a():\n    n = 3\ndef b():\n    n = 3\n", "n = 3", "")
+    assert '2: "def a():\\n    n = 3"' in text and '4: "def b():\\n    n = 3"' in text
+
+
+def test_a_write_that_changes_nothing_says_so(bench):
+    (bench.dir / "f").write_bytes(b"a\r\n")
+    assert "Nothing changed" in bench.use("write_file", path="f", content="a\n")
+    assert bench.use("write_file", path="f", content="b\n") == "Wrote f."
 
 
 @posix

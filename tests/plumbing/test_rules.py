@@ -27,6 +27,8 @@ def root(tmp_path):
         ("src\\*.py", "src/a.py", "a.py"),
         ("\\#*", "#a", "a"),
         ("[^a].py", "b.py", "a.py"),
+        ("*.{py, md}", "a.md", "a.txt"),
+        ("e\u0301", "\xe9", "e"),
         ("*.md", "a.md a/b.md", "a.py"),
     ],
 )
@@ -37,7 +39,12 @@ def test_a_glob_means_what_it_does_in_a_shell_or_a_gitignore(root, glob, yes, no
 
 
 def test_a_rule_that_stops_takes_the_widest_reading(root):
-    for glob, name in [("private", "a/private/b"), ("app/[id]/*", "app/[id]/page")]:
+    for glob, name in [
+        ("/*.py", "a/b.py"),
+        ("/", "a"),
+        ("private", "a/private/b"),
+        ("app/[id]/*", "app/[id]/page"),
+    ]:
         assert Place(root, name).touches(glob) and not Place(root, name).fits(glob)
 
 
@@ -93,6 +100,9 @@ def test_what_is_no_glob_is_refused(start, glob):
         ("--deny", "bash:git push:*", "--deny 'bash:git push *'"),
         ("--deny", "bash:git {push,reset} *", "braces"),
         ("--deny", "read_file:../x", "outside"),
+        ("--deny", "*:*.py *.md", "matches no file"),
+        ("--deny", "*:.py", "matches no file"),
+        ("--deny", "*:*| *sh", "matches no file"),
         ("--allow", "*:*.md", "no command"),
         ("--allow", "write_file:docs", "--allow 'write_file:docs/*'"),
     ],
@@ -106,6 +116,12 @@ def test_a_rule_that_leaves_a_gap_gets_a_notice(start, root, flag, rule, words):
 def test_rules_with_no_gap_get_none(start):
     rules = ["write_file:x", "edit_file:x", "bash:rm", "bash:rm *", "*:y"]
     assert start(*(f"--deny={rule}" for rule in rules)) == (0, "")
+
+
+@pytest.mark.parametrize("rule", ["*:echo *", "b*:echo*"])
+def test_a_rule_that_is_plainly_for_commands_allows_them(bench, rule):
+    bench.talk("go", replies=[call("bash", command="echo a"), say("ok")], allow=[rule])
+    assert not bench.shown("question")
 
 
 def test_denying_list_dir_keeps_names_out_of_the_prompt(bench):

@@ -97,11 +97,9 @@ def test_a_session_cut_at_any_byte_keeps_every_whole_line(tmp_path_factory, hist
         session.path.write_bytes(whole[:cut])
         # A line that lacks only its LF is whole too.
         kept = history[: max(whole[: cut + 1].count(b"\n") - 1, 0)]
-        loaded = session.load()  # It ends a request that has no reply.
-        unanswered = bool(kept) and kept[-1]["role"] == "user"
-        assert loaded[: len(loaded) - unanswered] == kept
-        session.append(say("next"))
-        assert session.load() == [*loaded, say("next")]
+        assert session.load() == kept
+        session.append(user("next"))
+        assert session.load() == [*kept, user("next")]
 
 
 line_ends = st.sampled_from([b"\n", b"\r\n", b"\r"])

@@ -3,12 +3,14 @@ of code, diff and transcript in the Markdown, and the README's picture.
 
 A generated block is a fenced block straight after one of these comments:
 
-    <!-- code: PATH [NAME ...] -->     a source file, or those pieces of it
+    <!-- code: PATH [NAME ...] -->     a source file, or those pieces (or LIST[N])
     <!-- diff: STAGE NAME ... -->      what that stage changed in those pieces
     <!-- run: COMMAND :: LINE ... -->  a real run, with those lines typed
+    <!-- end: COMMAND :: LINE ... -->  the same, showing only its last turn
     <!-- file: PATH -->                a file that the page's runs have left behind
 """
 
+import ast
 import contextlib
 import gc
 import io
@@ -22,15 +24,16 @@ from pathlib import Path
 
 from shared.cli import dispatch, stages
 from shared.course import changes
-from shared.course.definitions import pieces, text_of
+from shared.course.definitions import name_of, pieces, text_of
 from shared.course.player import child_environment, own_settings
 from shared.errors import Failure
 from shared.launch import as_program
 from shared.mock.engine import Mock
 from shared.mock.server import DEFAULT_URL, serving
+from shared.ui.drawing import PROMPT
 
 BLOCK = re.compile(
-    r"(<!-- (code|diff|run|file): (.*) -->\n)(?:```.*\n(?:.*\n)*?```\n)?"
+    r"(<!-- (code|diff|run|end|file): (.*) -->\n)(?:```.*\n(?:.*\n)*?```\n)?"
 )
 
 
@@ -51,18 +54,28 @@ def refreshed(page: Path) -> str:
 
 
 def block(kind: str, what: str) -> str:
-    makers = {"code": code, "diff": diff, "run": run, "file": file}
-    language = {"code": "python", "diff": "diff", "run": "console", "file": "json"}
-    return f"```{language[kind]}\n{makers[kind](what).rstrip()}\n```\n"
+    makers = {"code": code, "diff": diff, "run": run, "end": end, "file": file}
+    language = {"code": "python", "diff": "diff", "file": "json"}.get(kind, "console")
+    return f"```{language}\n{makers[kind](what).rstrip()}\n```\n"
 
 
 def code(what: str) -> str:
     path, *names = what.split()
     source = (stages.ROOT / path).read_text(encoding="utf-8")
     found = pieces(Path(path).name, source)
-    return textwrap.dedent(
-        "\n".join(text_of(source, found[n]) for n in names) or source
-    )
+
+    def text(name: str) -> str:
+        if item := re.fullmatch(r"(\w+)\[(\d+)\]", name):
+            node = found[item[1]].node
+            assert isinstance(node, ast.Assign) and isinstance(node.value, ast.List)
+            element = node.value.elts[int(item[2])]
+            return f"{ast.get_source_segment(source, element, padded=True)}\n"
+        if name not in found:  # a constant at the top of the file
+            named = [node for node in ast.parse(source).body if name_of(node) == name]
+            return f"{ast.get_source_segment(source, named[0])}\n"
+        return text_of(source, found[name])
+
+    return "\n".join(textwrap.dedent(text(name)) for name in names) or source
 
 
 def diff(what: str) -> str:
@@ -94,6 +107,11 @@ def run(what: str) -> str:
         wrapped = textwrap.wrap(row, 80, break_long_words=False, break_on_hyphens=False)
         rows += wrapped if len(row) > 80 else [row.rstrip()]
     return f"$ {command}\n" + "\n".join(rows)
+
+
+def end(what: str) -> str:
+    command, _, output = run(what).partition("\n")
+    return f"{command}\n...\n{output[output.rindex(PROMPT) :]}"
 
 
 def pinocchio(argv: list[str], lines: list[str]) -> tuple[int, str]:

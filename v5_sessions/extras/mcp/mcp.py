@@ -83,6 +83,6 @@ def check_rules(gate: Gate, servers: Servers) -> None:
         is_dead = servers.get(rule.glob.partition("/")[0]) == {}
         if rule.tool != "mcp" or rule.glob == "*" or is_dead:
             continue
-        if not any(matches(rule, "mcp", name) for name in flat(servers)):
+        if not any(matches(rule, name) for name in flat(servers)):
             cure = "Write mcp:SERVER/TOOL, or mcp:SERVER/* for all of one server."
             raise UsageError(f"'mcp:{rule.glob}' names no tool. {cure}")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from shared.errors import Failure
 from shared.options import Options
 from shared.rules import Rule
+from shared.ui.base import Event
 
 from ...compaction import Context
 from ...session import Session
@@ -52,12 +53,20 @@ def run_child(parent: Extended, prompt: str) -> str:
         session=Unsaved(parent.session.path, parent.ui),
         wrappers={},  # They are for turns that the user began.
     )
+    noes: list[bool] = []
+
+    def listen(event: Event) -> None:
+        noes.append(parent.gate.said_no)
+
+    parent.ui.listeners.append(listen)
     parent.ui.notice("A subagent starts, with an empty history.")
     try:
         child.turn(prompt)
     except Failure as error:
         return f"error: the subagent failed and is gone. Check its work. ({error})"
     finally:
+        parent.ui.listeners.remove(listen)
+        parent.gate.said_no = any(noes)  # A no to the child stops the parent's reply.
         parent.ui.notice("The subagent has ended.")
     answer = view(child.messages)[-1]
     return answer["content"] + ("\n[Cut short.]" if answer.get("cut_short") else "")

@@ -28,23 +28,26 @@ def install(agent: Extended, options: Options) -> None:
         text = request
         for _ in range(1 + MAX_RETRIES):
             turn(text)
-            if agent.ui.can_ask and watch.said_no:
-                return agent.ui.notice("You said no, so the check was not run.")
-            if agent.ui.can_ask and text == request and not watch.has_changed():
-                return None  # It was only a question. Under -p, the check always runs.
-            if not (problem := check(agent, command)):
-                return agent.ui.notice("The check passed.")
+            is_idle = text == request and not watch.changed_in_this_turn()
+            if agent.ui.can_ask and (watch.said_no or is_idle):  # never under -p
+                if watch.changed_since_a_check():  # Tell the user, and not the model.
+                    check(agent, command, watch)
+                return
+            if not (problem := check(agent, command, watch)):
+                return
             text = FEEDBACK.format(command=command, problem=problem, request=request)
         raise Failure(f"The check still fails after {MAX_RETRIES} retries: {command}")
 
     agent.wrappers["verify"] = lambda turn: lambda text: checked_turn(turn, text)
 
 
-def check(agent: Extended, command: str) -> str:
+def check(agent: Extended, command: str, watch: Watch) -> str:
     """What to tell the model, or nothing if the check passes."""
     agent.ui.notice(f"Checking: {command}")
     finished = agent.shell.run(command, TIMEOUT)
+    watch.checked = None
     if finished.status == 0:
+        agent.ui.notice("The check passed.")
         return ""
     how = "timed out" if finished.status is None else "failed"
     agent.ui.notice(f"The check {how}. {both_ends(finished.output)}")

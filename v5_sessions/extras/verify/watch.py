@@ -18,6 +18,7 @@ class Watch:
         self.agent = agent
         agent.gate.checks.append(self.before_call)
         agent.ui.listeners.append(self.after_event)
+        self.checked: Snapshot | None = None  # None: only reads since the last check
         self.reset()
 
     def reset(self) -> None:
@@ -25,17 +26,22 @@ class Watch:
         self.before: Snapshot | None = None
 
     def before_call(self, request: Request) -> None:
-        if self.before is None and request.tool.name not in READ_ONLY:
-            self.before = self.snapshot()
+        if request.tool.name not in READ_ONLY and not (self.before and self.checked):
+            now = self.snapshot()
+            self.before, self.checked = self.before or now, self.checked or now
 
     def after_event(self, event: Event) -> None:
         if event["type"] == "result" and self.agent.gate.said_no:
             self.said_no = True
 
-    def has_changed(self) -> bool:
-        if self.before is None:
-            return False
-        return len(self.before) > MAX_FILES or self.before != self.snapshot()
+    def changed_in_this_turn(self) -> bool:
+        return self.differs_from(self.before)
+
+    def changed_since_a_check(self) -> bool:
+        return self.differs_from(self.checked)
+
+    def differs_from(self, then: Snapshot | None) -> bool:
+        return then is not None and (len(then) > MAX_FILES or then != self.snapshot())
 
     def snapshot(self) -> Snapshot:
         found: Snapshot = {}
