@@ -107,7 +107,8 @@ def run(
             job.stop()
     except KeyboardInterrupt:
         cancelled = Cancelled()
-        cancelled.output = job.output.text()
+        if ui:  # With none, this is a hook or a check, and not the call's own command.
+            cancelled.output = job.output.text()
         raise cancelled from None
     return Finished(job.output.text(), status, job.errors.text())
 

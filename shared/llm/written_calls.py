@@ -2,8 +2,8 @@
 
 A reply counts if it is nothing but calls. So do calls in the model's own markers that
 end a reply, on a line after a finished sentence, as a server would take those too.
-Any other is never run. If it begins a line, the model is told so, because it probably
-meant to make the call and has gone on to imagine the result.
+Any other is never run. If one has its lines to itself, the model is told so, because
+it probably meant to make the call and has gone on to imagine the result.
 """
 
 import json
@@ -67,13 +67,20 @@ def stray_call(
 
     A model that does it twice running is left alone: it means it as a quotation.
     """
-    told = request["messages"][-1]["content"]
-    for found in STRAY.finditer(text):
-        if found[1] in tools and NOT_RUN not in told:
-            line_end = text.find("\n\n", found.end())
-            said = text if line_end < 0 else text[:line_end]
-            return said, [{"name": found[1], "arguments": QUOTED}]
-    return None
+    if NOT_RUN in request["messages"][-1]["content"]:
+        return None
+    found = STRAY.search(text)
+    if not found or found[1] not in tools:
+        return None
+    before = text[: found.start()].rstrip()
+    try:
+        end = LENIENT_JSON.raw_decode(text, text.index("{", found.start()))[1]
+    except (ValueError, RecursionError):
+        return None
+    is_quoted = before.endswith((":", ">")) or before.count("```") % 2
+    if is_quoted or text[end:].partition("\n")[0].strip():
+        return None
+    return text[:end], [{"name": found[1], "arguments": QUOTED}]
 
 
 def split(text: str) -> tuple[str, str]:

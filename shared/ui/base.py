@@ -1,5 +1,6 @@
 """What every interface does. All output is an event, which a subclass shows."""
 
+import os
 import re
 import sys
 import threading
@@ -175,7 +176,7 @@ class UI:
                     self.commands[name](argument)
             elif name == "/result":
                 self.show_whole_result(argument or "1")
-            elif name:
+            elif name and not os.path.exists(found[1] if found else ""):  # not /tmp
                 self.notice(f"There is no command {name}. /help lists the commands.")
                 if self.prompt is not None:  # There will be no second chance.
                     yield line

@@ -112,3 +112,10 @@ def test_a_written_call_is_announced_and_goes_through_the_gate(bench):
 def test_a_quoted_call_is_not_a_silent_success(bench):
     bench.talk("go", replies=[say(f"I would send {CALL}")], yes=True)
     assert "not run" in bench.notices and not (bench.dir / "a").exists()
+
+
+def test_a_call_amid_prose_is_not_run_and_the_model_is_told_once(bench):
+    text = f"I will write it.\n\n{CALL}\n\nThat worked, and I am done."
+    bench.talk("go", replies=[say(text), say(text)], yes=True)
+    assert not (bench.dir / ARGUMENTS["path"]).exists() and bench.answer == text
+    assert "by itself" in bench.results[0] and "That worked" not in bench.sent
