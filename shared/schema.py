@@ -40,7 +40,7 @@ def checked(arguments: Any, schema: Json) -> Json:
     top = resolved(schema, schema)
     listed, required = top.get("properties", {}), top.get("required", [])
     properties = {name: resolved(listed[name], schema) for name in listed}
-    names = [n if n in required else f"{n} (optional)" for n in properties]
+    names = [described(n, properties[n], n in required) for n in properties]
     takes = f"This tool takes: {', '.join(names) or 'none'}"
     arguments = decoded(arguments)
     if not isinstance(arguments, dict):
@@ -64,6 +64,13 @@ def checked(arguments: Any, schema: Json) -> Json:
             raise ValueError(f"the argument '{name}' is missing. {takes}")
     defaults = {n: p["default"] for n, p in properties.items() if "default" in p}
     return deepcopy(defaults) | given
+
+
+def described(name: str, rules: Json, is_required: bool) -> str:
+    notes = [] if is_required else ["optional"]
+    if about := rules.get("description"):
+        notes.append(one_line(str(about), 80))
+    return f"{name} ({'; '.join(notes)})" if notes else name
 
 
 def resolved(rules: Any, schema: Json) -> Json:

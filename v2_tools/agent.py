@@ -43,6 +43,7 @@ class Agent:
         return self.model.complete(messages, self.ui, self.tools.schemas())
 
     def run_all(self, calls: list[ToolCall]) -> None:
+        self.tools.just_read.clear()
         for call in calls:
             self.ui.show_call(call)
             text = self.tools.for_model(call, self.run(call))

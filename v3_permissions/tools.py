@@ -8,6 +8,7 @@ from pathlib import Path
 
 from shared.disk import with_home
 from shared.errors import ErrorResult
+from shared.just_read import JustRead
 from shared.llm import Message, ToolCall, tool_result
 from shared.schema import Json, checked, read_arguments
 
@@ -50,6 +51,7 @@ class Toolbox:
     def __init__(self, workspace: Path, tools: list[Tool]) -> None:
         self.workspace, self.tools = workspace.resolve(), tools
         self.seen: list[tuple[object, str]] = []  # this turn's calls and results
+        self.just_read = JustRead()  # It stops a write that was made blind.
 
     def schemas(self) -> list[Json]:
         """All that the model ever learns about our tools."""
@@ -70,6 +72,7 @@ class Toolbox:
         path = arguments.get("path")
         if path is not None:  # Here, so that no tool can forget it.
             arguments["path"] = inside(self.workspace, path)
+            self.just_read.check(name, arguments["path"])
         return Request(tools[name], arguments, path)
 
     def for_model(self, call: ToolCall, result: str) -> str:

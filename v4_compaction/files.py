@@ -15,6 +15,8 @@ TEXT = {"type": "string"}
 FOLDER = {"type": "string", "default": "."}
 OFFSET = {"type": "integer", "minimum": 1, "default": 1}
 LIMIT = {"type": "integer", "minimum": 1, "default": 2000}
+OLD = {"type": "string", "description": "Lines copied from read_file's result"}
+NEW = {"type": "string", "description": "The same lines, changed"}
 UNCHANGED = "Nothing changed: it had that text already, and line ends are kept."
 
 
@@ -100,7 +102,7 @@ FILE_TOOLS = [
         "Change a file that you have read: `old` must match once, and becomes `new`.",
         {
             "type": "object",
-            "properties": {"path": TEXT, "old": TEXT, "new": TEXT},
+            "properties": {"path": TEXT, "old": OLD, "new": NEW},
             "required": ["path", "old", "new"],
         },
         edit_file,

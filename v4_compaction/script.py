@@ -39,6 +39,6 @@ DEMO = [
             Say("What is my name?", expect="Ada, says the summary"),
             Say("/context", shows="context"),
         ],
-        flags=["--budget", "1150"],
+        flags=["--budget", "1250"],
     )
 ]

@@ -83,6 +83,7 @@ class Agent:
 
     def run_all(self, calls: list[ToolCall]) -> None:
         self.gate.said_no = False
+        self.tools.just_read.clear()
         for call in calls:
             self.ui.show_call(call)
             text = self.tools.for_model(call, self.run(call))

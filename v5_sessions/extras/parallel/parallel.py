@@ -21,6 +21,7 @@ def install(agent: Extended, options: Options) -> None:
 def side_by_side(agent: Agent, calls: list[ToolCall]) -> None:
     """Every call still goes through `agent.run`, and so through the gate."""
     agent.gate.said_no = False
+    agent.tools.just_read.clear()
     pool = ThreadPoolExecutor(MAX_AT_ONCE)
     try:
         while calls:
