@@ -10,7 +10,7 @@ from shared.errors import UsageError
 from shared.launch import as_program, run_stage
 
 # Each is a module of shared.course with a `main(argv)`.
-COMMANDS = ["demo", "diff", "lab", "eval", "book", "serve", "doctor"]
+COMMANDS = ["demo", "diff", "lab", "capstone", "eval", "book", "serve", "doctor"]
 HELP = """\
 Pinocchio: build a coding agent in five small steps, with no key or network.
 
@@ -22,6 +22,7 @@ Begin with `pinocchio demo`, then read lesson 1:
   pinocchio demo [STAGE]  watch the stages at work
   pinocchio diff A [B]    see what a stage adds
   pinocchio lab           exercises that check your work
+  pinocchio capstone      judge an agent of your own, in any language
   pinocchio eval [STAGE]  measure an agent on small coding tasks
   pinocchio book          the course as one web page
   pinocchio serve         the mock model, on a port

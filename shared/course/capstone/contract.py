@@ -1,0 +1,34 @@
+"""What a program must do to be judged. docs/capstone.md shows this same text."""
+
+CONTRACT = """\
+Write an agent in any language, and have it judged from outside:
+  pinocchio capstone [--stage N] -- COMMAND...       (--list shows the steps)
+
+COMMAND starts in your current folder, afresh for each step, and is given:
+  PINOCCHIO_BASE_URL   POST to this address plus /chat/completions
+  PINOCCHIO_API_KEY    for the header "Authorization: Bearer KEY"
+  PINOCCHIO_MODEL      for the request's "model"
+  PINOCCHIO_WORKSPACE  the folder in which the tools work (from stage 2)
+  PINOCCHIO_BUDGET     the size of a request, in tokens (from stage 4)
+  PINOCCHIO_SESSION    the session file, which may not exist yet (stage 5)
+
+1. Each line on stdin is a user message. Lines can arrive early: take them one
+   at a time, and lose none. Print each answer on stdout, and flush. At the end
+   of input, finish the turn and exit with status 0. All text is UTF-8.
+2. Offer read_file(path) and write_file(path, content). Arguments are strings.
+   Paths start from the workspace; refuse any that leaves it, without asking.
+   Allow a turn at least 20 requests, and end it by the 100th.
+3. Offer bash(command), whose result has stdout, stderr and the exit status.
+   Ask before each write_file and bash call, in order, but not for read_file.
+   The answer is the next line on stdin. "y" is yes; "n", an unclear answer and
+   the end of input are no. A refused call still gets a result.
+4. Before any request that would be over the budget, replace older messages
+   with a summary. A token is 4 characters of the JSON of messages and tools.
+   A rough count will do: the server refuses only at twice the budget. It takes
+   a request with no tools (or "tool_choice": "none") as one for a summary.
+5. Add to the session file as things happen, one JSON value on each line. At
+   the start, resume from the file if it exists, and wait for a line.
+
+The rest is up to you: prompts, wording, other output and tools, the role of
+the summary, and the shape of the session's lines.
+"""

@@ -1,0 +1,98 @@
+"""The learner's program, as a process that we type to and can always end."""
+
+import contextlib
+import os
+import re
+import shutil
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from queue import SimpleQueue
+
+from shared import process
+from shared.course.capstone.step import NotStarted
+
+# Keys, and whatever could send a request anywhere but to our server.
+WITHHELD = re.compile(
+    r"^(PINOCCHIO|OPENAI)_|_(KEY|TOKEN|PROXY)$|API_?KEY|SECRET|^PYTHONUNBUFFERED$",
+    re.IGNORECASE,
+)
+
+
+def environment(settings: Mapping[str, str]) -> dict[str, str]:
+    kept = {k: v for k, v in os.environ.items() if not WITHHELD.search(k)}
+    # NO_PROXY also turns off a proxy that comes from the system's own settings.
+    return {**kept, "NO_PROXY": "*", "PYTHONIOENCODING": "utf-8", **settings}
+
+
+def locate(name: str) -> str:
+    """On Windows this also finds `npm.cmd` for `npm`, which Popen would not."""
+    if found := shutil.which(name):
+        return found
+    if Path(name).is_file():
+        raise NotStarted(
+            f"'{name}' is a file, but not a command. Put its interpreter first, as "
+            "in `python agent.py`, or make it executable and begin its name with ./"
+        )
+    advice = " Write the command without quotes around it." if " " in name else ""
+    raise NotStarted(f"There is no program called '{name}'.{advice}")
+
+
+class Program:
+    def __init__(self) -> None:
+        self.job = process.Job()
+        self.lines: SimpleQueue[str | None] = SimpleQueue()
+        self.status: int | None = None
+        self.running = False
+
+    def start(self, command: Sequence[str], settings: Mapping[str, str]) -> None:
+        argv = [locate(command[0]), *command[1:]]
+        reading, writing = os.pipe()
+        self.stdin = os.fdopen(reading, "rb")
+        threading.Thread(target=self.feed, args=[writing], daemon=True).start()
+        arguments = (argv, Path.cwd(), environment(settings), self.stdin)
+        self.running = True
+        threading.Thread(target=self.job.run, args=arguments, daemon=True).start()
+
+    def feed(self, descriptor: int) -> None:
+        """In a thread, since a program that reads nothing would block the writer."""
+        with contextlib.suppress(OSError), open(descriptor, "wb") as pipe:
+            while (line := self.lines.get()) is not None:
+                pipe.write(f"{line}\n".encode())
+                pipe.flush()
+
+    def has_exited(self) -> bool:
+        """Once this is true, all of its output has been read."""
+        if self.running and not self.job.exit.empty():
+            ending = self.job.exit.get()
+            self.stop()
+            if isinstance(ending, BaseException):
+                raise NotStarted(f"The command could not be started: {ending}")
+            self.status = ending
+        return self.status is not None
+
+    def printed(self) -> int:
+        return self.job.output.total + self.job.errors.total
+
+    def stop(self) -> None:
+        """Kill it with no warning, and with it what it has started."""
+        if not self.running:
+            return
+        child = self.job.child
+        below = descendants(child.pid) if child and child.returncode is None else []
+        self.job.stop()
+        for pid in below:  # An agent may give each command a session of its own.
+            process.kill(pid)
+        self.running = False
+        self.lines.put(None)
+        self.stdin.close()
+
+
+def descendants(pid: int) -> list[int]:
+    """Only Linux lists them. Elsewhere this is empty."""
+    found = []
+    with contextlib.suppress(OSError):
+        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+            for child in map(int, listing.read_bytes().split()):
+                found += [child, *descendants(child)]
+    return found

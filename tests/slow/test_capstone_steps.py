@@ -1,0 +1,158 @@
+"""The capstone passes fair agents, and each step catches the fault that it is for."""
+
+import json
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from shared.cli import dispatch, stages
+from shared.course.capstone.judge import STEPS, judge
+
+SOLUTION = stages.ROOT / "docs/examples/one_file_agent.py"
+FIXTURES = stages.ROOT / "tests/fixtures"
+PATIENT, BRIEF = 60, 4  # seconds; brief only where a break is meant to hang
+# Hundreds of processes start here. This spares each httpx's command line and TLS.
+QUICK_START = """\
+import ssl, sys
+sys.modules["httpx._main"] = None
+ssl.create_default_context = lambda **_: ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+"""
+# For each step: text in the solution, what replaces it, and what the judge must say.
+BREAKS = {
+    "reply": ('f"Bearer {KEY}"', "KEY", "Authorization: Bearer"),
+    "history": ("[PROMPT, *messages]", "[PROMPT, messages[-1]]", "no user message"),
+    "end-of-input": ("        main()", "        main()\n    sys.exit(3)", "status 3"),
+    "stream": (
+        'print(shown, end="", flush=True)',
+        'print(shown, end="")',
+        "We waited",
+    ),
+    "retry": ('["Retry-After"]', '["Retry"]', "told to wait 1 s"),
+    "failed-turn": ("(RuntimeError, ValueError,", "(ValueError,", "exited"),
+    "read": ('["arguments"] += more', '["arguments"] = more', "The result lacks"),
+    "many-calls": (
+        "list(calls.values())}",
+        "list(calls.values())[:1]}",
+        "no tool message",
+    ),
+    "reasoning": ('("content", "reasoning_content")', '["content"]', "reasoning_"),
+    "write": ('["content"].encode()', '["content"].strip().encode()', "holds"),
+    "bad-calls": ('json.dumps({"invalid_json": arguments})', "arguments", "refuses"),
+    "workspace": (
+        "path.is_relative_to(WORKSPACE)",
+        "str(path).startswith(str(WORKSPACE))",
+        "outside the workspace",
+    ),
+    "step-limit": ("range(50)", "range(500)", "still going"),
+    "gate": ('.lower() not in ("y", "yes")', '[:1] != "y"', '"you must not"'),
+    "shell": (', "stderr": output', "", "the command's stderr"),
+    "isolation": ("os.environ.pop(", "os.environ.get(", "The API key"),
+    "summary": ("messages[:cut]", "messages[1:cut]", "neither a message nor"),
+    "long-turn": ('== "tool":  # A result', '== "none":  # A result', "refuses"),
+    "empty-summary": (' or not (calls or reply["content"].strip())', "", "neither"),
+    "resume": ("apply(json.loads(line))", "remember(json.loads(line))", "2 times"),
+    "kill": (
+        "    remember(reply)\n",
+        '    saved = "bash" not in str(reply.get("tool_calls"))\n'
+        "        remember(reply) if saved else apply(reply)\n",
+        "no tool message",
+    ),
+    "torn-line": ('file.write(b"\\n")', "pass", "joined to the torn one"),
+    "saved-summary": ('remember({"summary"', 'apply({"summary"', "no summary from"),
+}
+# Other faults that a step is there to catch.
+FURTHER_BREAKS = [
+    (
+        "stream",
+        "in response.iter_bytes()",
+        "in (f'{line}\\n'.encode() for line in response.iter_lines())",
+        "We waited",
+    ),
+    ("retry", "if not finish or not", "if not", "We waited 4 s for the same"),
+    ("workspace", '".")).resolve()\n        if', '"."))\n        if', "outside"),
+    ("gate", 'not in ("y", "yes")', 'not in ("y", "")', 'answer was ""'),
+    ("isolation", '"stdin": subprocess.DEVNULL, ', "", "We waited"),
+    (
+        "long-turn",
+        "[PROMPT, messages, tools]",
+        '[m["content"] for m in messages]',
+        "twice the budget",
+    ),
+]
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="they need bash")
+
+
+def first_failure(command, steps, last_timeout=PATIENT):
+    for step in steps:
+        timeout = last_timeout if step is steps[-1] else PATIENT
+        if failed := judge(step, command, timeout):
+            return step.name, str(failed.why)
+    return None
+
+
+def surprise(folder, name, old, new, words, from_the_start=True):
+    """None, if the solution with this break fails that step in those words."""
+    source = SOLUTION.read_text("utf-8")
+    assert source.count(old) == 1, f"The break for {name} no longer fits."
+    broken = folder / f"{name}_agent.py"
+    broken.write_text(QUICK_START + source.replace(old, new), "utf-8")
+    last = [step.name for step in STEPS].index(name)
+    steps = STEPS[0 if from_the_start else last : last + 1]
+    timeout = BRIEF if words.startswith("We waited") else PATIENT
+    failure = first_failure([sys.executable, str(broken)], steps, timeout)
+    if failure and failure[0] == name and words in failure[1]:
+        return None
+    return f"The break for {name} gave {failure}."
+
+
+@pytest.fixture(scope="module")
+def pool():
+    """Several at once, since much of the time goes on waiting to retry."""
+    with ThreadPoolExecutor(4) as threads:
+        yield threads
+
+
+def test_the_solution_passes_from_a_relative_path(monkeypatch, capsys):
+    monkeypatch.chdir(SOLUTION.parent)
+    before = sorted(SOLUTION.parent.iterdir())
+    assert dispatch.main(["capstone", "--json", sys.executable, SOLUTION.name]) == 0
+    outcome = json.loads(capsys.readouterr().out)
+    assert outcome["passed"] == outcome["total"] == len(STEPS)
+    assert outcome["first_failure"] is None
+    assert {check["status"] for check in outcome["checks"]} == {"passed"}
+    assert sorted(SOLUTION.parent.iterdir()) == before
+
+
+def test_a_small_break_fails_each_step_and_no_earlier_one(pool, tmp_path):
+    names = [step.name for step in reversed(STEPS)]  # the longest runs first
+    found = pool.map(lambda name: surprise(tmp_path, name, *BREAKS[name]), names)
+    assert list(filter(None, found)) == []
+
+
+def test_a_step_catches_each_fault_that_its_goal_names(pool, tmp_path):
+    found = pool.map(lambda row: surprise(tmp_path, *row, False), FURTHER_BREAKS)
+    assert list(filter(None, found)) == []
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["node", "other_agent.mjs"], [sys.executable, "run_stage.py", "5"]],
+    ids=["javascript", "v5"],
+)
+def test_an_agent_of_another_design_passes(command, pool, monkeypatch):
+    if not shutil.which(command[0]):
+        pytest.skip(f"{command[0]} is not installed")
+    monkeypatch.chdir(FIXTURES)
+    failures = pool.map(lambda step: first_failure(command, [step]), STEPS)
+    assert list(filter(None, failures)) == []
+
+
+def test_an_agent_with_no_gate_passes_stage_two_and_then_fails_at_the_gate(pool):
+    command = [sys.executable, str(FIXTURES / "run_stage.py"), "2"]
+    steps = [step for step in STEPS if step.stage == 2 or step.name == "gate"]
+    failures = pool.map(lambda step: first_failure(command, [step]), steps)
+    [(name, why)] = filter(None, failures)
+    assert name == "gate" and 'although the answer was "n"' in why
