@@ -52,10 +52,7 @@ def first_that_fit(texts: Iterable[str], room: int) -> list[str]:
 def why_no_match(text: str, old: str, new: str) -> str:
     """Why `old` is not in `text` exactly once, and what to send instead."""
     if not old:
-        return (
-            "`old` is empty. To add text, give a line of the file as `old`, and that "
-            "line with the addition as `new`. To make a file, use write_file."
-        )
+        return clean(how_to_add(text))
     lines = text.split("\n")
     if old in text:
         return clean(ambiguous(text, old))
@@ -75,6 +72,20 @@ def why_no_match(text: str, old: str, new: str) -> str:
     end = first + quote.count("\n") + 1
     advice = "Call edit_file again, with an `old` that is copied from them."
     return clean(f"{problem} Lines {first + 1} to {end} are:\n{quote}\n[{advice}]")
+
+
+def how_to_add(text: str) -> str:
+    """An empty `old` usually means that there is nothing to take away."""
+    if not text.strip():
+        return "`old` is empty, and so is the file. Call write_file."
+    body = text.rstrip("\n")
+    end = made_unique(body, len(body) - 1, body[-1])
+    old, new = (json.dumps(x, ensure_ascii=False) for x in (end, end + "\nNEW TEXT"))
+    whole = f"The file is:\n{body}\n" if len(text) <= MAX_QUOTE // 3 else ""
+    return (
+        f"`old` is empty, and must be text from the file. {whole}"
+        f'[Call edit_file again. To add to the end, use "old": {old}, "new": {new}]'
+    )
 
 
 def ambiguous(text: str, old: str) -> str:

@@ -13,15 +13,10 @@ from collections.abc import Collection
 from copy import deepcopy
 from typing import Any
 
+from shared.reminders import REMINDERS
 from shared.text import one_line
 
 Json = dict[str, Any]
-# In place of the arguments of a call that stood amid prose. No JSON reader takes it.
-QUOTED = "(written amid text)"
-NOT_RUN = (
-    "that call was written amid text, so it was not run. "
-    "To run it, send the call again by itself, with no other words."
-)
 # Compared with `type`, because `isinstance` would let true pass for an integer.
 TYPES: dict[str, list[type]] = {
     "string": [str],
@@ -163,8 +158,8 @@ def letters(word: str) -> str:
 
 def read_arguments(text: str) -> Any:
     """A call's arguments arrive as a string, which may not be JSON."""
-    if text == QUOTED:
-        raise ValueError(NOT_RUN)
+    if text in REMINDERS:
+        raise ValueError(REMINDERS[text])
     try:
         return json.loads(text)
     except (ValueError, RecursionError):

@@ -11,7 +11,8 @@ import re
 from typing import Any
 
 from shared.llm.messages import Function, Message, names_of, new_call_id
-from shared.schema import NOT_RUN, QUOTED, Json
+from shared.reminders import QUOTED, REMINDERS, missing_call
+from shared.schema import Json
 from shared.text import clean, count
 from shared.ui import UI
 
@@ -43,15 +44,18 @@ def with_written_calls(reply: Message, request: Json, ui: UI) -> Message:
     said, written = split(reply["content"])
     asked = [m["content"] for m in request["messages"] if m["role"] == "user"]
     calls = calls_in(written, tools, "".join(asked[-1:]))
-    if not calls and (stray := stray_call(reply["content"], tools, request)):
+    if calls:
+        ui.notice(f"The model's text was taken as {count(len(calls), 'tool call')}.")
+    elif stray := stray_call(reply["content"], tools, request):
         said, calls = stray
         ui.notice("The reply has a tool call amid its text. That is not run.")
-    elif not calls:
+    elif "edit_file" in tools and (sign := missing_call(reply, request["messages"])):
+        said, calls = reply["content"], [{"name": "edit_file", "arguments": sign}]
+        ui.notice("The reply seems to lack a tool call. The model is reminded, once.")
+    else:
         if any(name in tools for name in NAME.findall(reply["content"])):
             ui.notice("The reply seems to quote a tool call. A quotation is not run.")
         return reply
-    else:
-        ui.notice(f"The model's text was taken as {count(len(calls), 'tool call')}.")
     made = reply.copy()
     made["content"] = said
     made["tool_calls"] = [
@@ -67,7 +71,7 @@ def stray_call(
 
     A model that does it twice running is left alone: it means it as a quotation.
     """
-    if NOT_RUN in request["messages"][-1]["content"]:
+    if REMINDERS[QUOTED] in request["messages"][-1]["content"]:
         return None
     found = STRAY.search(text)
     if not found or found[1] not in tools:

@@ -35,7 +35,7 @@ LONG = "".join(f"def f{n}():\n\treturn {n} * scale\n\n" for n in range(900))
         ("return 7", "", ["5 times or more", 'line 23: "\\treturn 7 * scale"']),
         ("return -1", "return 1 *", ["made already"]),
         ("\u00a7\u00a7\u00a7", "", ["read_file"]),
-        ("", "x", ["write_file"]),
+        ("", "x", ['"old": "\\treturn 899 * scale"']),
     ],
 )
 def test_an_edit_that_does_not_match_is_told_what_is_there(old, new, clues):

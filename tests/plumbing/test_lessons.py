@@ -75,6 +75,7 @@ def test_a_lesson_has_a_sentence_for_each_hunk_and_names_its_labs(number):
             said = changes.sentence_for(hunk, number)
             assert said or hunk.name.endswith(".__init__"), f"Explain {hunk.title}."
     labs = {name for name, lab in all_labs().items() if lab.stage == stage}
+    lesson += PAGES["docs/wire.md"].read_text("utf-8") if number == 2 else ""
     assert set(re.findall(r"lab start ([\w-]+)", lesson)) == labs
 
 

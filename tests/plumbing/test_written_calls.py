@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness import say
+from harness import call, say, stream
 from shared.llm import user
 from shared.llm.written_calls import with_written_calls
 from shared.options import Options
@@ -50,7 +50,7 @@ def taken(text, asked="go", **more):
     ],
 )
 def test_each_usual_wrapping_gives_the_same_call(text, times):
-    calls = [(call["name"], json.loads(call["arguments"])) for call in taken(text)]
+    calls = [(made["name"], json.loads(made["arguments"])) for made in taken(text)]
     assert calls == [("write_file", ARGUMENTS)] * times
 
 
@@ -90,7 +90,7 @@ def test_a_request_for_text_gets_text(more):
 
 def test_an_invented_tool_is_a_call_unless_the_user_named_it():
     text = CALL.replace("write_file", "save")
-    assert [call["name"] for call in taken(text)] == ["save"]
+    assert [made["name"] for made in taken(text)] == ["save"]
     assert taken(text, "Show me a call to save, as JSON.") == []
 
 
@@ -119,3 +119,36 @@ def test_a_call_amid_prose_is_not_run_and_the_model_is_told_once(bench):
     bench.talk("go", replies=[say(text), say(text)], yes=True)
     assert not (bench.dir / ARGUMENTS["path"]).exists() and bench.answer == text
     assert "by itself" in bench.results[0] and "That worked" not in bench.sent
+
+
+READ = call("read_file", path="greet.py")
+CLAIMS = [
+    "The file has been updated.",
+    "I'll now fix it.",
+    "The fixed code:\n```\nx\n```",
+]
+
+
+@pytest.mark.parametrize("claim", CLAIMS)
+def test_a_model_that_only_says_that_it_changed_a_file_is_reminded_once(bench, claim):
+    bench.talk("go", replies=[READ, say(claim), say(claim)])
+    assert "no file has been changed" in bench.results[1] and bench.answer == claim
+    assert len(bench.requests) == 3 and not bench.shown("question")
+
+
+@pytest.mark.parametrize(
+    "before, options",
+    [
+        ([], {}),
+        ([call("write_file", path="x", content=""), READ], {"yes": True}),
+        ([call("write_file", path="x", content=""), READ], {"deny": ["write_file"]}),
+    ],
+)
+def test_there_is_no_reminder_unless_it_looked_and_nothing_else(bench, before, options):
+    bench.talk("go", replies=[*before, say(CLAIMS[0])], **options)
+    assert bench.answer == CLAIMS[0] and len(bench.requests) == len(before) + 1
+
+
+def test_a_call_that_the_server_dropped_is_asked_for_again(bench):
+    bench.talk("go", replies=[stream(say(""), "length"), say("ok")])
+    assert "short call" in bench.results[0] and bench.answer == "ok"
