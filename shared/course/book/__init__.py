@@ -1,26 +1,16 @@
-"""`pinocchio book`: the lessons, the diffs and the demos, as one HTML file.
+"""`pinocchio book`: the lessons, the diffs and the demos, as one HTML file."""
 
-Python writes every piece of HTML, escaping as it goes. The page's own script only
-chooses which piece is visible.
-"""
-
-import base64
-import hashlib
 import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from string import Template
 
 from shared.cli.flags import Parser
-from shared.course.book.diffs import diff_section
-from shared.course.book.pages import page_sections
-from shared.course.book.replay import replay_section
+from shared.course.book.document import document
 from shared.disk import check_writable, write_atomically
 from shared.errors import UsageError
 from shared.text import visible
 
-HERE = Path(__file__).parent
 SIGNATURE = b'<meta name="generator" content="pinocchio book">'
 
 
@@ -37,7 +27,7 @@ def main(argv: Sequence[str]) -> int:
         check_writable(path)
     except ValueError as error:
         raise UsageError(f"{error}. Name another file.") from None
-    write_atomically(path, book().encode())
+    write_atomically(path, document().encode())
     print(f"Open it in a browser: {visible(path.as_uri())}")
     return 0
 
@@ -48,16 +38,3 @@ def is_book(path: Path) -> bool:
     with path.open("rb") as file:
         start = file.read(1000)
     return SIGNATURE in start or not start
-
-
-def book() -> str:
-    frame, style, script = (
-        (HERE / name).read_text(encoding="utf-8")
-        for name in ("book.html", "book.css", "book.js")
-    )
-    return Template(frame).substitute(
-        style=style,
-        script=script,
-        digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        sections="\n".join([*page_sections(), diff_section(), replay_section()]),
-    )

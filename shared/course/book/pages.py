@@ -16,6 +16,7 @@ from shared.cli import stages
 from shared.text import visible
 
 MARKDOWN = MarkdownIt("commonmark").enable("table")
+MARKDOWN.add_render_rule("slot", lambda _, tokens, index, *rest: tokens[index].content)
 # The only HTML that a lesson may hold. Any other is shown as text.
 FOLD = re.compile(r"<details>\n<summary>[\w ]+</summary>\s*|</details>\s*")
 LANGUAGES = ("python", "diff", "json", "sh")
@@ -39,7 +40,7 @@ def locate(name: str) -> Path:
 
 
 def rendered(name: str, text: str, names: list[str]) -> str:
-    tokens = MARKDOWN.parse(text)
+    tokens = list(with_lab_slots(MARKDOWN.parse(text)))
     for index, token in enumerate(tokens):
         if token.type == "heading_open":
             token.attrSet("id", f"{name}/{slug(tokens[index + 1].content)}")
@@ -55,7 +56,21 @@ def rendered(name: str, text: str, names: list[str]) -> str:
             elif child.type == "link_open":
                 relink(child, name, names)
     html = str(MARKDOWN.renderer.render(tokens, MARKDOWN.options, {}))
+    if name.partition("/")[0] in stages.NAMES:
+        slot = f'<div data-slot="talk" data-stage="{name[:2]}"></div>'
+        html = html.replace(">Try it</h2>", f">Try it</h2>{slot}")
     return html.replace("<table>", '<table tabindex="0">')  # It may need scrolling.
+
+
+def with_lab_slots(tokens: list[Token]) -> Iterator[Token]:
+    """An empty place for each lab, after the paragraph or block that offers it."""
+    labs: list[str] = []
+    for token in tokens:
+        labs += re.findall(r"pinocchio lab start ([a-z][a-z0-9-]*)", token.content)
+        yield token
+        while labs and token.level == 0 and token.nesting < 1:
+            slot = f'<div data-slot="lab" data-lab="{labs.pop(0)}"></div>'
+            yield Token("slot", "", 0, content=slot)
 
 
 def relink(link: Token, page: str, names: list[str]) -> None:

@@ -9,8 +9,8 @@ function route() {
   const [name, ...rest] = address.split("/");
   const isDeck = name === "diff" || name === "replay";
   const target = document.getElementById(isDeck ? name : address);
-  const section = target?.closest("section") ?? document.getElementById("start");
-  for (const other of all("section")) other.hidden = other !== section;
+  const section = target?.closest("main > section") ?? document.getElementById("start");
+  for (const other of all("main > section")) other.hidden = other !== section;
   for (const link of all("nav a")) {
     link.ariaCurrent = (link.dataset.deck ?? link.hash.slice(1)) === section.id;
   }
@@ -22,6 +22,9 @@ function route() {
   all("[data-deck=replay]")[0].hash = `replay/v${stage}`;
   document.title = `${section.querySelector("h1")?.textContent ?? name} - Pinocchio`;
   if (current && current !== section) all("main")[0].focus({ preventScroll: true });
+  if (current !== section) {
+    document.dispatchEvent(new CustomEvent("pagechange", { detail: section }));
+  }
   current = section;
   if (target && target !== section) target.scrollIntoView();
   else scrollTo(0, 0);
@@ -57,6 +60,7 @@ function step(by) {
 }
 
 addEventListener("keydown", (event) => {
+  if (event.target.closest("input, textarea, select, [contenteditable]")) return;
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (!by || !place || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();

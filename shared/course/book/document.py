@@ -1,0 +1,76 @@
+"""The whole book as one HTML document, and the places where more can be added.
+
+Python writes every piece of HTML, escaping as it goes. The page's own scripts only
+choose which piece is visible.
+"""
+
+import base64
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from string import Template
+
+from shared.course.book.diffs import diff_section
+from shared.course.book.pages import page_sections
+from shared.course.book.replay import replay_section
+
+HERE = Path(__file__).parent
+STYLES = ("theme", "base")
+SCRIPTS = ("router",)
+
+
+@dataclass(frozen=True)
+class Addition:
+    """What another form of the book adds. All but `style` and `policy` are HTML.
+
+    Any `<section class="page" id=...>` is routed, searched and themed. When another
+    section comes on show, `document` gets a `pagechange` event with it as the detail.
+    The first comes before `tail` is parsed, so look for `main > section:not([hidden])`.
+    """
+
+    style: str = ""
+    sections: str = ""
+    nav: str = ""  # links for the bar at the top
+    front: str = ""  # for the front page
+    tail: str = ""  # last of all, so that a lesson can be read while it is parsed
+    # More sources for the Content-Security-Policy, such as {"worker-src": ["data:"]}.
+    policy: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+
+NOTHING = Addition()
+
+
+def document(addition: Addition = NOTHING) -> str:
+    # Each script has a block of its own, so that they share no names.
+    blocks = [f"{{\n{read(f'script/{name}.js')}}}\n" for name in SCRIPTS]
+    script = '"use strict";\n' + "".join(blocks)
+    sections = [*page_sections(), diff_section(), replay_section(), addition.sections]
+    return Template(read("book.html")).substitute(
+        policy=policy(script, addition.policy),
+        style="".join(read(f"style/{name}.css") for name in STYLES) + addition.style,
+        nav=addition.nav,
+        front=addition.front,
+        sections="\n".join(sections),
+        script=script,
+        tail=addition.tail,
+    )
+
+
+def policy(script: str, extra: Mapping[str, Sequence[str]]) -> str:
+    """The page may fetch nothing, and run no script but its own."""
+    sources = {"style-src": ["'unsafe-inline'"], "script-src": [script_source(script)]}
+    for directive, more in extra.items():
+        sources.setdefault(directive, []).extend(more)
+    directives = [f"{name} {' '.join(allowed)}" for name, allowed in sources.items()]
+    return "; ".join(["default-src 'none'", *directives])
+
+
+def script_source(script: str) -> str:
+    """What `script-src` must hold for an inline script to run."""
+    digest = hashlib.sha256(script.encode()).digest()
+    return f"'sha256-{base64.b64encode(digest).decode()}'"
+
+
+def read(name: str) -> str:
+    return (HERE / name).read_text(encoding="utf-8")
