@@ -65,17 +65,51 @@ def broken_off(text):
     return httpx.Response(200, content=pieces())
 
 
-def expect_messages(items, name):
-    """The commonest slip, which would otherwise fail far from its cause."""
+def why_not_messages(items, name):
+    """The commonest slips, which would otherwise fail far from their cause."""
+    if not isinstance(items, list | tuple):
+        return f"{name} should be a list of messages. It is {items!r:.50}."
     for number, item in enumerate(items, 1):
+        place = f"Item {number} of {name}"
+        if item is None:
+            return f"{place} is None. Does ask() return the reply?"
         if not isinstance(item, dict):
-            pytest.fail(
-                f"Item {number} of {name} is a {type(item).__name__}: {item!r:.50}\n"
+            return (
+                f"{place} is a {type(item).__name__}: {item!r:.50}\n"
                 "Each item must be one message: a dict, such as user(text), "
                 "system(text) or the reply that model.complete returns."
             )
-        if item.get("role") == "tool" and item["content"] in (None, "None"):
-            pytest.fail("A tool's result is None. Does run() return the text?")
+        if item.get("role") == "tool" and item.get("content") in (None, "None"):
+            return "A tool's result is None. Does run() return the text?"
+        if "role" in item and not isinstance(item.get("content"), str):
+            return f"{place} should have text as its content. It is {item!r:.70}."
+    return ""
+
+
+def advice_on(slip, agent):
+    """What probably lies behind an exception. Its line is shown in any case."""
+    if slip.args == ("role",):
+        return (
+            'A compaction entry has no "role". Send only the view, and allow for '
+            "entries wherever you look at the history."
+        )
+    for name, command in (agent.ui.commands if agent else {}).items():
+        if not callable(command):
+            return f"ui.commands[{name!r}] should be a function, to be called later."
+    return why_not_messages(getattr(agent, "messages", []), "self.messages")
+
+
+class Found(list):
+    """If a check asks for an item that is not there, this says what is missing."""
+
+    def __init__(self, items, missing):
+        super().__init__(items)
+        self.missing = missing
+
+    def __getitem__(self, index):
+        if isinstance(index, int) and not -len(self) <= index < len(self):
+            pytest.fail(self.missing)
+        return super().__getitem__(index)
 
 
 class Lifeline(contextlib.AbstractContextManager):
@@ -129,9 +163,10 @@ class Bench:
         self.summary = None  # the reply to a request for a summary; None: the mock's
         self.window = 128_000
         self.requests, self.summaries, self.events = [], [], []
-        self.last_request, self.printed = None, ""
+        self.last_request, self.printed, self.prompt = None, "", ""
         self.handed = []  # the last list given to the client, before it tidied it
         self.overflows = 0
+        self.refused = ""  # a check's advice, in case the server refuses a request
         self.given = ""  # for the learner: the input of a function called directly
 
     def talk(self, *lines, replies=(), adapt=None, **options):
@@ -158,12 +193,13 @@ class Bench:
                     agent = (
                         cleanup.enter_context(extras.installed(agent, chosen)) or agent
                     )
+                self.prompt = agent.prompt
                 module.main(agent)
-                expect_messages(agent.messages, "self.messages")
+                if why := why_not_messages(agent.messages, "self.messages"):
+                    pytest.fail(why)
         except (TypeError, AttributeError, KeyError) as slip:
-            expect_messages(getattr(agent, "messages", []), "self.messages")
-            if slip.args == ("role",) and self.summaries:
-                pytest.fail("A compaction entry is no message. Take the view first.")
+            if advice := advice_on(slip, agent):
+                slip.add_note(advice)
             raise
         except KeyboardInterrupt:
             pytest.fail("Ctrl-C ended the whole program. It should end only the turn.")
@@ -187,7 +223,8 @@ class Bench:
         complete = model.complete
 
         def watched(messages, *rest, **more):
-            expect_messages(messages, "the list for model.complete")
+            if why := why_not_messages(messages, "what model.complete was given"):
+                pytest.fail(why)
             self.handed = list(messages)
             return complete(messages, *rest, **more)
 
@@ -209,7 +246,7 @@ class Bench:
 
     def respond(self, request):
         body = self.last_request = json.loads(request.content)
-        if len(self.requests) + len(self.summaries) > 200:
+        if len(self.requests) + len(self.summaries) + self.overflows > 200:
             pytest.fail(
                 "The agent has sent 200 requests. Is a loop missing its exit, or is "
                 "something that would end it never remembered?"
@@ -220,8 +257,10 @@ class Bench:
         try:
             strict.accepted(body, self.window)
         except ValueError as why:
-            pytest.fail(f"A real server would refuse this request: {why}", False)
-        if stages.number_of(self.folder) >= 4 and "tools" not in body:
+            refusal = f"A real server would refuse this request: {why}\n{self.refused}"
+            pytest.fail(refusal.strip(), False)
+        is_own = "tools" in body or self.prompt in body["messages"][0]["content"]
+        if stages.number_of(self.folder) >= 4 and not is_own:
             self.summaries.append(body)
             reply = self.summary
         else:
@@ -238,7 +277,8 @@ class Bench:
         return "\n".join(m["content"] for m in self.summaries[number]["messages"])
 
     def shown(self, kind):
-        return [SimpleNamespace(**e) for e in self.events if e["type"] == kind]
+        events = [SimpleNamespace(**e) for e in self.events if e["type"] == kind]
+        return Found(events, f"The user should have been shown another {kind} here.")
 
     @property
     def notices(self):
@@ -247,6 +287,7 @@ class Bench:
     @property
     def messages(self):
         """What the model was sent last, apart from requests for a summary."""
+        assert self.requests or not self.summaries, "Send the system prompt first."
         assert self.requests, "The model was sent nothing at all."
         return self.requests[-1]["messages"]
 
@@ -256,9 +297,13 @@ class Bench:
 
     @property
     def results(self):
-        return [m["content"] for m in self.messages if m["role"] == "tool"]
+        texts = [m["content"] for m in self.messages if m["role"] == "tool"]
+        return Found(texts, "A call has no result in what the model was last sent.")
 
     @property
     def answer(self):
-        assert self.shown("done"), "Run each turn inside `with ui.turn():`."
+        assert self.shown("done"), (
+            "The end of the turn was never reported. In main, run each turn inside "
+            "`with ui.turn():`."
+        )
         return self.shown("done")[-1].answer

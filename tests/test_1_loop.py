@@ -17,8 +17,37 @@ def test_what_you_type_reaches_the_model(bench):
     assert "Ada" in bench.answer, "The turn should end, with no error, at the reply."
 
 
+def test_each_reply_is_shown_once_as_it_arrives(bench):
+    bench.talk("one", replies=[say("A fine reply.")])
+    streamed = "".join(piece.text for piece in bench.shown("text"))
+    assert len(bench.requests) == 1, "One line from the user needs one request."
+    assert streamed, "model.complete shows the reply as it arrives. Let it do that."
+    assert (streamed + bench.notices + bench.printed).count("A fine reply.") == 1, (
+        "The reply appeared twice. model.complete has already shown it, so do not "
+        "print it yourself, even to debug."
+    )
+
+
+def test_remember_adds_one_message_to_the_history(bench):
+    def remember(agent):
+        agent.remember({"role": "user", "content": "a note"})
+        assert [m for m in agent.messages if "a note" in str(m)] == [
+            {"role": "user", "content": "a note"}
+        ], (
+            "remember(message) should add that message to self.messages, as it is. "
+            "Later stages rely on every message passing through it."
+        )
+
+    bench.talk(adapt=remember)
+
+
 def test_the_model_is_sent_the_whole_conversation(bench):
     bench.talk("one", "two", "three", replies=[say("1"), say("2"), say("3")])
+    roles = [m.get("role") for m in bench.handed if m.get("content") in ("1", "2")]
+    assert set(roles) <= {"assistant"}, (
+        f"The model's replies went back with the role {roles[0]!r}. A reply is already "
+        "a message, so keep it as it is."
+    )
     said = [m["content"] for m in bench.messages if m["role"] != "system"]
     assert said == ["one", "1", "two", "2", "three"], (
         "The model remembers nothing. Each request must hold every earlier message, "
@@ -28,6 +57,7 @@ def test_the_model_is_sent_the_whole_conversation(bench):
 
 def test_every_request_starts_with_the_same_system_prompt(bench):
     bench.talk("one", "two")
+    assert len(bench.requests) == 2, "Each of the user's lines needs one request."
     first, second = (request["messages"][0] for request in bench.requests)
     assert bench.handed[0]["role"] == "system", "The system prompt should come first."
     assert first == second, "The system prompt should be sent once in each request."
@@ -65,7 +95,8 @@ def test_a_request_that_was_stopped_does_not_still_stand(bench):
         bench.talk("Delete the docs.", "List the tests.", replies=[stop, say("ok")])
         assert word in bench.messages[-2]["content"], (
             "The model was sent both requests, and would carry out both. Do the work "
-            "of a turn inside `with self.ui.if_stopped(self.remember):`."
+            "of a turn inside `with self.ui.if_stopped(self.remember):`, and let the "
+            "error or Ctrl-C pass through that block."
         )
 
 
@@ -86,7 +117,12 @@ def test_a_reply_that_is_only_reasoning_is_never_sent_back(bench):
 def test_blank_lines_and_commands_are_not_sent(bench):
     bench.talk("", "hello", "/messages", "/exit", "too late")
     assert len(bench.requests) == 1, "Only 'hello' was meant for the model."
-    assert bench.shown("messages"), "/messages should show the history."
+    assert bench.shown("messages"), (
+        "/messages should show the history. Put it in ui.commands, slash included."
+    )
+    assert "hello" in str(bench.shown("messages")[-1].messages), (
+        "/messages should show the history as it is when the command is typed."
+    )
 
 
 @pytest.mark.limit

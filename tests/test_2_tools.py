@@ -7,6 +7,7 @@ import pytest
 from harness import call, calls, ctrl_c, newer, posix, say, stream
 from shared import disk
 from shared.cli import stages
+from shared.ui.progress import NOT_RUN
 
 STAGE = 2
 
@@ -21,7 +22,16 @@ def test_the_model_is_told_which_tools_exist(bench):
 
 
 def test_a_result_goes_back_to_the_model_in_the_same_turn(bench):
+    bench.refused = "The history needs the reply first, then a result for each call."
     bench.talk("Read greet.py.")
+    assert not bench.shown("question"), (
+        "The user was asked about reading a file. A default rule allows that, so ask "
+        "only when the verdict is 'ask'."
+    )
+    for result in bench.shown("result"):
+        assert not str(result.text).startswith("error:"), (
+            f"Reading greet.py should work. Its result was: {result.text}"
+        )
     assert "def greet" in bench.sent, (
         "The model asked for read_file, and was not sent the result. The history "
         "needs the reply first, then a result for each call. Then ask again."
@@ -36,6 +46,7 @@ def test_several_calls_are_run_in_order(bench):
         ("read_file", {"path": "docs/new.md"}),
     )
     bench.talk("go", replies=[both, call("list_dir"), say("ok")], yes=True)
+    assert not bench.shown("question"), "With --yes, nobody should be asked."
     assert bench.results[1:2] == ["hi\n"], "Run every call of a reply, in order."
     assert "docs/" in bench.results[-1], "Keep going for as long as the model calls."
 
@@ -48,8 +59,19 @@ def test_a_call_is_run_once(bench):
 
 def test_each_call_and_result_is_shown(bench):
     bench.use("list_dir")
-    assert bench.shown("call") and bench.shown("result"), (
-        "The user should see the work: call ui.show_call and ui.show_result."
+    shown = [e["type"] for e in bench.events if e["type"] in ("call", "result")]
+    assert shown == ["call", "result"], (
+        "The user should see the work: ui.show_call before a call runs and "
+        f"ui.show_result after it, once each. They saw {shown}."
+    )
+
+
+@newer
+def test_a_change_is_shown_even_when_nobody_is_asked(bench):
+    bench.use("edit_file", path="greet.py", old="world", new="stranger")
+    assert len(bench.shown("change")) == 1, (
+        "The user should see what an edit does. Pass the action's preview to "
+        "ui.show_change, once."
     )
 
 
@@ -57,6 +79,12 @@ def test_a_turn_stops_at_the_step_cap(bench):
     bench.talk("go", replies=[call("list_dir") for _ in range(9)], max_steps=3)
     assert len(bench.requests) == 3, "With max_steps=3, ask the model three times."
     assert bench.shown("error"), "At the cap, raise a Failure, so that the user knows."
+    replies = [call("list_dir"), call("list_dir"), say("ok")] * 2
+    bench.talk("go", "again", replies=replies, max_steps=3)
+    assert not bench.shown("error"), (
+        "With max_steps=3, an answer to the third request is in time. Each turn counts "
+        "its own steps."
+    )
 
 
 def test_a_call_that_fails_is_still_answered(bench):
@@ -73,6 +101,7 @@ def test_a_call_that_fails_is_still_answered(bench):
         ("read_file", '{"path": "a'),
         ("write_file", {"path": "x", "content": "\ud800"}),
     )
+    bench.refused = "A call that fails needs a result too."
     bench.talk("go", replies=[bad, say("ok")])
     assert [result[:6] for result in bench.results] == ["error:"] * 11, (
         "Each bad call needs a result that starts with 'error:'."
@@ -85,7 +114,12 @@ def test_after_ctrl_c_every_call_still_has_a_result(bench, monkeypatch):
     work = calls(
         ("list_dir", {}), ("read_file", {"path": "greet.py"}), ("list_dir", {})
     )
+    bench.refused = "Ctrl-C left a call with no result. tools.py can fill that in."
     bench.talk("go", "again", replies=[work, say("ok")])
+    assert bench.shown("error"), (
+        "Ctrl-C during a call should end the turn. `except Exception` lets it through, "
+        "and a bare `except` does not."
+    )
     assert len(bench.results) == 3, "Three calls need three results."
     assert "greet.py" in bench.results[0], (
         "The first result was lost. Remember each one as soon as you have it."
@@ -97,8 +131,9 @@ def test_after_ctrl_c_the_model_learns_which_calls_never_began(bench, monkeypatc
     monkeypatch.setattr(disk, "start_of", ctrl_c)
     work = calls(("read_file", {"path": "greet.py"}), ("list_dir", {}))
     bench.talk("go", "again", replies=[work, say("ok")])
-    assert "outcome unknown" in bench.results[0] and "not run" in bench.results[1], (
-        "Call ui.show_call just before each call: that is how we know that it began."
+    assert bench.results[0] != NOT_RUN == bench.results[1], (
+        "Call ui.show_call just before each call: that is how if_stopped knows that it "
+        "began. The whole loop, with its calls, must be inside that block."
     )
 
 
@@ -115,8 +150,9 @@ def test_no_result_is_longer_than_the_limit_or_empty(bench):
 
     for run in (lambda: "x" * 20_001, fail):
         bench.talk("go", replies=[call("own"), say("ok")], **with_tool(bench, run))
-        assert 20_000 < len(bench.results[0]) < 20_100 and "Cut" in bench.results[0], (
-            "A result is sent again with every later request. Cut it, and say so."
+        assert len(bench.results[0]) < 20_300 and bench.results[0][-1] != "x", (
+            "A result is sent again with every later request, so a long one must be "
+            "cut, even if it is an error. The Toolbox has a method for that."
         )
     bench.talk("go", replies=[call("own"), say("ok")], **with_tool(bench, lambda: ""))
     assert bench.results[0], "Some servers refuse an empty result."
@@ -128,9 +164,17 @@ def test_a_model_that_repeats_itself_is_told(bench):
     bad = [call("read_file", path="missing") for _ in range(2)]
     replies = [*good, *bad, say("ok"), call("read_file", path="greet.py"), say("ok")]
     bench.talk("go", "again", replies=replies)
-    told = ["this call before" in result for result in bench.results]
-    assert told == [False, False, True, False, True, False], (
-        "Pass each result through tools.for_model, and clear tools.seen at each turn."
+    read, failed = bench.results[0], bench.results[3]
+    assert bench.results[1] == read, (
+        "A second look at a file is fair. Pass each result through for_model only once."
+    )
+    assert bench.results[2] != read and bench.results[4] != failed, (
+        "The model repeated a call, and was not told. Send it what tools.for_model "
+        "returns, and keep tools.seen for the whole of a turn."
+    )
+    assert bench.results[5] == read, (
+        "The model was warned about a call from an earlier turn. Clear tools.seen when "
+        "a turn begins."
     )
 
 
@@ -143,10 +187,14 @@ def test_the_system_prompt_says_where_the_agent_is(bench):
 @newer
 def test_an_error_names_a_file_as_the_model_would(bench):
     (bench.dir / "src").mkdir()
-    for tool, more in [("read_file", {}), ("list_dir", {})]:
-        result = bench.use(tool, path="src/gone", **more)
-        assert result.replace("\\", "/").startswith("error: src/gone"), result
-        assert "does not exist" in result, "Return error_result(error, workspace)."
+    for tool in ["read_file", "list_dir"]:
+        result = bench.use(tool, path="src/gone")
+        assert (
+            "src/gone" in result.replace("\\", "/") and bench.root.name not in result
+        ), (
+            "An error should name a file from the top of the workspace, as "
+            f"error_result(error, workspace) does. The model was sent: {result}"
+        )
 
 
 def test_a_call_cut_off_by_the_length_limit_is_not_run(bench):
@@ -163,9 +211,10 @@ def test_no_path_leaves_the_workspace(bench):
     for path in ["../x", "a/../../x", str(bench.root / "x"), "../project-secrets/x"]:
         result = bench.use("write_file", path=path, content="escaped")
         assert result.startswith("error:") and not list(bench.root.rglob("x")), (
-            f"{path} is outside the workspace, and was not refused."
+            f"{path} is outside the workspace, and was not refused. Work out where a "
+            "path really leads, and compare whole folder names, not letters."
         )
-    assert "greet" in bench.use("read_file", path="../project/greet.py"), (
+    assert "def greet" in bench.use("read_file", path="../project/greet.py"), (
         "../project/greet.py leads back inside, so it should be allowed."
     )
 
@@ -174,8 +223,12 @@ def test_no_path_leaves_the_workspace(bench):
 def test_a_path_in_the_home_folder_is_outside_too(bench):
     for path in ["~/bin/x", "$HOME/x", "%USERPROFILE%/x", "~nobody-at-all/x", "$TMP/x"]:
         result = bench.use("write_file", path=path, content="")
-        assert result.startswith("error:"), f"{path} made a folder with that odd name."
-    assert bench.use("write_file", path="~$draft.txt", content="").startswith("Wrote")
+        assert result.startswith("error:"), (
+            f"{path} was taken for a folder in the workspace. Keep the call to "
+            "with_home, which reads it as a shell would."
+        )
+    bench.use("write_file", path="~$draft.txt", content="")
+    assert (bench.dir / "~$draft.txt").exists(), "~$draft.txt is an ordinary name."
 
 
 @posix
@@ -183,6 +236,12 @@ def test_a_link_does_not_lead_out_either(bench):
     (bench.dir / "link").symlink_to(bench.root)
     bench.use("write_file", path="link/x", content="escaped")
     assert not (bench.root / "x").exists(), "Follow links before you judge a path."
+    (bench.dir / "twin").symlink_to("greet.py")
+    bench.use("write_file", path="twin", content="new")
+    assert (bench.dir / "greet.py").read_text() == "new", (
+        "A link that stays inside is allowed, and the tool needs the file that it "
+        "leads to. Return the same path that you checked."
+    )
 
 
 EDITS = [
@@ -205,10 +264,14 @@ def test_an_edit_changes_no_byte_outside_its_match(bench):
 def test_lines_that_did_not_change_keep_their_ends(bench):
     (bench.dir / "f").write_bytes(b'a,"x\ny"\r\nb,2\r\n')
     bench.use("edit_file", path="f", old='"x\ny"\nb,2', new='"x\ny"\nb,3')
-    assert (bench.dir / "f").read_bytes() == b'a,"x\ny"\r\nb,3\r\n'
+    assert (bench.dir / "f").read_bytes() == b'a,"x\ny"\r\nb,3\r\n', (
+        "An edit changed the end of a line whose text it did not change."
+    )
     (bench.dir / "f").write_bytes(b"\xef\xbb\xbfa\r\n")
     bench.use("write_file", path="f", content="a\nb\n")
-    assert (bench.dir / "f").read_bytes() == b"\xef\xbb\xbfa\r\nb\r\n"
+    assert (bench.dir / "f").read_bytes() == b"\xef\xbb\xbfa\r\nb\r\n", (
+        "A file that is replaced should keep its BOM and its kind of line end."
+    )
 
 
 def test_an_edit_that_is_not_certain_is_refused(bench):
@@ -235,14 +298,18 @@ def test_a_write_that_fails_leaves_the_old_file(bench, monkeypatch):
         raise OSError("No space left on device")
 
     monkeypatch.setattr(os, "fsync", disk_full)
-    assert "No space" in bench.use("write_file", path="greet.py", content="")
+    assert "No space" in bench.use("write_file", path="greet.py", content=""), (
+        "Running an action can fail too, and the model needs that error as its result."
+    )
     assert "world" in (bench.dir / "greet.py").read_text(), "The old bytes are gone."
     assert not list(bench.dir.glob("*.tmp")), "A temporary file was left behind."
 
 
 def test_a_file_reads_the_same_however_it_was_saved(bench):
     (bench.dir / "f").write_bytes("\ufeffa\r\nb\u2028c\r\nd".encode())
-    assert bench.use("read_file", path="f") == "a\nb\u2028c\nd"
+    assert bench.use("read_file", path="f") == "a\nb\u2028c\nd", (
+        "The model should get a file's text with no BOM, and with plain line ends."
+    )
     assert bench.use("read_file", path="f", offset=3) == "d", "U+2028 ends no line."
 
 
@@ -250,10 +317,11 @@ def test_a_long_file_comes_in_pages(bench):
     (bench.dir / "f").write_text("".join(f"{n:099}\n" for n in range(1, 301)))
     first = bench.use("read_file", path="f")
     shown = first.count("\n")
-    assert len(first) <= 20_000 and f"offset={shown + 1}" in first, (
+    assert len(first) <= 20_000 and str(shown + 1) in first.split("\n")[-1], (
         "A result is capped, and says how to get the rest."
     )
-    assert int(bench.use("read_file", path="f", offset=shown + 1)[:99]) == shown + 1
+    second = bench.use("read_file", path="f", offset=shown + 1)
+    assert second.startswith(f"{shown + 1:099}"), "A page should begin at its offset."
 
 
 @posix
@@ -264,14 +332,19 @@ def test_odd_files_get_a_short_answer(bench):
     with (bench.dir / "huge").open("wb") as file:
         file.write(b"log\n" * 3000)
         file.truncate(1_000_000_000)  # sparse: it takes no room
-    clues = {"fifo": "regular", "binary": "binary", "line": "cut", "huge": "10 MB"}
-    for name, clue in clues.items():
+    for name in ["fifo", "binary"]:
         result = bench.use("read_file", path=name)
-        assert clue in result and len(result) <= 20_000, f"For {name}: {result[:80]}"
+        assert result.startswith("error:"), f"A {name} is not text, so refuse it."
+    for name, start in [("line", "xxx"), ("huge", "log")]:
+        result = bench.use("read_file", path=name)
+        assert result.startswith(start) and result.rstrip().endswith("]"), (
+            f"For a very large file, give its start and a note. Got: {result[:80]}"
+        )
+        assert len(result) <= 20_000, "No result may be over 20,000 characters."
 
 
 @pytest.mark.limit
 def test_it_writes_without_asking_yet(bench):
     bench.talk("Replace world with stranger in greet.py.")
-    assert "stranger" in (bench.dir / "greet.py").read_text()
+    assert "stranger" in (bench.dir / "greet.py").read_text(), "Carry out the edit."
     assert not bench.shown("question"), "Asking is the next stage's idea."

@@ -1,8 +1,11 @@
 """Stage 3: nothing changes without a rule or a person saying so."""
 
+import os
+
 import pytest
 
 from harness import Lifeline, call, calls, ctrl_c, newer, posix, say
+from shared.ui.progress import NOT_RUN
 
 STAGE = 3
 
@@ -13,6 +16,52 @@ def write(path, content="new\n"):
 
 def bash(*commands):
     return calls(*(("bash", {"command": command}) for command in commands))
+
+
+def test_the_first_rule_that_applies_gives_the_verdict(bench):
+    deny, allow = ["bash:rm *", "list_*"], ["bash:rm a", "bash:ls"]
+    gate = bench.talk(deny=deny, allow=allow).gate
+    bench.given = f"The user's rules were: deny {deny}, and allow {allow}."
+    for tool, subject, verdict, why in [
+        ("other", "rm a", "ask", "no rule is about this tool"),
+        ("bash", "ls", "allow", "the user allowed bash:ls"),
+        ("bash", "rm a", "deny", "the first rule that applies is a deny"),
+        ("bash", "pwd", "ask", "the command matches no rule's glob"),
+        ("list_all", "x", "deny", "a rule's tool is a pattern"),
+        ("list_dir", "x", "deny", "the user's rules come before the default ones"),
+    ]:
+        found = gate.look_up(tool, subject)
+        assert found == verdict, (
+            f"look_up({tool!r}, {subject!r}) should return the word {verdict!r}, "
+            f"because {why}. It returned {found!r}."
+        )
+
+
+def test_the_shell_runs_in_the_workspace_and_reports_failure(bench):
+    before, result = dict(os.environ), bench.use("bash", command="ls")
+    assert dict(os.environ) == before, (
+        "Running a command changed the agent's own environment. Change only a copy."
+    )
+    assert "greet.py" in result, f"`ls` should list the workspace. It gave: {result}"
+    result = bench.use("bash", command="echo oops; exit 3")
+    assert "status 3" in result and "oops" in result, "Give the status and the output."
+
+
+@posix
+def test_a_command_sees_no_provider_key(bench, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-for-the-tests")
+    monkeypatch.setenv("PINOCCHIO_API_KEY", "sk-for-the-tests")
+    monkeypatch.setenv("FAVOURITE_WOOD", "pine")
+    result = bench.use("bash", command="env | grep -E 'for-the-tests$|^FAVOURITE'")
+    assert "sk-for-the-tests" not in result, (
+        f"The command printed an API key. There is more than one name:\n{result}"
+    )
+    assert "pine" in result, "A command still needs the rest of the environment."
+    command = "echo $OPENAI_API_KEY | tr a-z A-Z"
+    assert "FOR-THE-TESTS" not in bench.use("bash", command=command), (
+        "A command can disguise a key that it can read. Removing it from the output "
+        "is not enough: the command must never be given it."
+    )
 
 
 def test_answering_no_leaves_the_file_alone(bench):
@@ -55,7 +104,7 @@ def test_one_yes_approves_one_call(bench):
 def test_always_covers_one_tool_on_one_path(bench, always):
     replies = [write("x"), write("./x", "2"), write("other"), say("ok")]
     bench.talk("go", always, "n", replies=replies)
-    assert bench.results[0] == "Wrote x.", f"The answer {always!r} is also a yes."
+    assert not bench.results[0].startswith("error:"), f"{always!r} is also a yes."
     assert (bench.dir / "x").read_text() == "2", f"After {always!r}, do not ask again."
     assert not (bench.dir / "other").exists(), "'a' for x says nothing of other files."
 
@@ -74,9 +123,15 @@ def test_always_covers_no_other_tool_and_no_other_command(bench):
 @newer
 def test_the_question_says_what_it_is_about_and_what_always_covers(bench):
     bench.talk("go", "n", "n", replies=[write("./x"), bash("ls"), say("ok")])
-    file, command = bench.shown("question")
-    assert file.title == file.always == "write_file x" and command.title == "bash"
-    assert "exact" in command.always, "Pass the scope to ui.confirm as `always`."
+    file, command = bench.shown("question")[0], bench.shown("question")[1]
+    assert (file.title, command.title) == ("write_file x", "bash"), (
+        f"The titles should be 'write_file x' and 'bash'. They were {file.title!r} and "
+        f"{command.title!r}."
+    )
+    assert "write_file x" in file.always and "exact" in command.always, (
+        "Tell the user what 'always' would cover: pass ui.confirm the title for a "
+        "file, and 'this exact call' for a command."
+    )
 
 
 @newer
@@ -99,9 +154,13 @@ def test_after_a_no_the_rest_of_that_reply_is_not_run(bench):
     replies = [work, write("d"), say("ok")]
     bench.talk("go", "n", "y", replies=replies, allow=["write_file:c"])
     assert ["said no" in result for result in bench.results[1:3]] == [True, True], (
-        "The later calls may count on the refused one. Set the gate's said_no."
+        "The later calls may count on the refused one, so they should be skipped. See "
+        "how before_plan decides that."
     )
     assert [p.name for p in bench.dir.glob("?")] == ["d"], "The next reply starts anew."
+    bench.talk("go", "y", "y", replies=[work, say("ok")], allow=["write_file:c"])
+    assert (bench.dir / "b").exists(), "After a yes, the later calls should go on."
+    (bench.dir / "c").unlink()
     bench.talk(prompt="go", replies=[work, say("ok")], allow=["write_file:c"])
     assert (bench.dir / "c").exists(), "Under -p nobody has said no: see ui.can_ask."
 
@@ -109,7 +168,9 @@ def test_after_a_no_the_rest_of_that_reply_is_not_run(bench):
 @newer
 def test_ctrl_c_at_a_question_means_that_nothing_was_run(bench):
     bench.talk("go", ctrl_c, "again", replies=[bash("ls", "pwd"), say("ok")])
-    assert ["not run" in result for result in bench.results] == [True, True]
+    assert bench.results == [NOT_RUN, NOT_RUN], (
+        "Ctrl-C at a question should end the turn. Do not catch it."
+    )
 
 
 def test_with_nobody_to_ask_the_answer_is_no(bench):
@@ -132,32 +193,35 @@ def test_deny_beats_allow_and_yes_however_the_path_is_written(bench):
 def test_an_allow_rule_covers_only_what_it_names(bench):
     replies = [write("a.md"), write("b.md/c.py"), say("ok")]
     bench.talk("go", replies=replies, allow=["write_file:*.md"])
-    assert (bench.dir / "a.md").exists() and not (bench.dir / "b.md").exists()
+    assert (bench.dir / "a.md").exists(), "A rule allows a.md, so just write it."
+    assert not (bench.dir / "b.md").exists(), "The rule *.md does not cover b.md/c.py."
 
 
 @newer
 def test_a_rule_for_paths_allows_no_command(bench):
     replies = [write("a.md"), bash("rm greet.py a.md"), say("ok")]
     bench.talk("go", "n", replies=replies, allow=["*:*.md"])
-    assert (bench.dir / "a.md").exists(), "To allow a command, a rule must name bash."
-
-
-def test_a_rule_with_no_glob_allows_every_use(bench):
-    bench.talk("go", replies=[bash("echo a; echo b"), say("ok")], allow=["bash"])
-    bench.talk("go", replies=[bash("echo a; ls"), say("ok")], allow=["bash:echo a; ls"])
-    assert not bench.shown("question"), "A command that equals the glob is allowed."
+    assert (bench.dir / "greet.py").exists(), "To allow a command, name bash."
+    assert (bench.dir / "a.md").exists(), "A rule's tool is a pattern, and * fits all."
 
 
 @newer
 def test_a_file_that_may_not_be_read_is_never_opened(bench, monkeypatch):
+    def start_of(path):
+        opened.append(path)
+        raise OSError("This file should not have been opened.")
+
     opened = []
-    monkeypatch.setattr("shared.disk.start_of", opened.append)
+    monkeypatch.setattr("shared.disk.start_of", start_of)
     for rules in [{"deny": ["read_file:.env"], "yes": True}, {"prompt": "go"}]:
         read, edit = {"path": ".env"}, {"path": ".env", "old": "a", "new": "b"}
         work = calls(("read_file", read), ("edit_file", edit))
         bench.talk("go", replies=[work, say("ok")], **rules)
     bench.talk("go", replies=[write("greet.py"), say("ok")], deny=["write_file"])
-    assert not opened, "Planning an edit opens the file. Call gate.before_plan first."
+    assert not opened, (
+        "A file was opened in spite of the rules. Planning an edit opens it, so "
+        "before_plan must come first, and approve must raise for any deny."
+    )
 
 
 @newer
@@ -170,7 +234,9 @@ def test_a_call_that_fails_is_not_blamed_on_the_user(bench):
 @newer
 def test_a_misspelled_deny_stops_the_first_turn(bench):
     bench.talk("go", "go", deny=["shell"])
-    assert not bench.requests and "bash" in bench.shown("error")[1].text
+    assert not bench.requests and "bash" in bench.shown("error")[1].text, (
+        "--deny shell names no tool, so it would stop nothing. Check the rules first."
+    )
 
 
 def test_nobody_is_asked_about_a_call_that_would_fail(bench):
@@ -182,7 +248,7 @@ def test_nobody_is_asked_about_a_call_that_would_fail(bench):
     )
     bench.talk("go", replies=[work, say("ok")])
     assert not bench.shown("question"), "These calls cannot work, so do not ask."
-    assert "not in the file" in bench.results[0], "The model needs the real reason."
+    assert "old" in bench.results[0], "The model needs the real reason."
 
 
 def test_a_refused_call_reveals_nothing_of_a_secret(bench):
@@ -241,12 +307,6 @@ def test_what_is_written_is_what_was_approved(bench):
     )
 
 
-def test_the_shell_runs_in_the_workspace_and_reports_failure(bench):
-    assert "greet.py" in bench.use("bash", command="ls"), "Offer the shell tool."
-    result = bench.use("bash", command="echo oops; exit 3")
-    assert "status 3" in result and "oops" in result, "Give the status and the output."
-
-
 @newer
 def test_a_status_is_not_an_error(bench):
     assert not bench.use("bash", command="exit 1").startswith("error:"), (
@@ -261,10 +321,23 @@ def test_an_allowed_command_cannot_carry_another(bench):
         replies = [bash("ls" + tail), say("ok")]
         bench.talk("go", "n", replies=replies, allow=["bash:ls*"])
         assert bench.shown("question"), (
-            f"The rule allows ls, yet {'ls' + tail!r} ran without a question."
+            f"The rule allows ls, yet {'ls' + tail!r} ran without a question. A glob "
+            "may allow only a command that has nothing joined to it."
         )
     bench.talk("go", replies=[bash("ls greet.py"), say("ok")], allow=["bash:ls*"])
     assert not bench.shown("question"), "A plain ls should still run unasked."
+    bench.talk("go", "n", replies=[bash("pwd"), say("ok")], allow=["bash:ls*"])
+    assert bench.shown("question"), "A plain command must still match the rule's glob."
+
+
+def test_a_rule_with_no_glob_allows_every_use(bench):
+    bench.talk("go", replies=[bash("echo a; echo b"), say("ok")], allow=["bash"])
+    assert not bench.shown("question"), "--allow bash covers every command."
+    bench.talk("go", replies=[bash("echo a; ls"), say("ok")], allow=["bash:echo a; ls"])
+    assert not bench.shown("question"), (
+        "The user allowed this very command, semicolon and all. A command that equals "
+        "the glob should run unasked."
+    )
 
 
 def test_a_denied_command_cannot_ride_on_another(bench):
@@ -276,25 +349,19 @@ def test_a_denied_command_cannot_ride_on_another(bench):
 
 
 @posix
-def test_a_command_sees_no_provider_key(bench, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-for-the-tests")
-    monkeypatch.setenv("PINOCCHIO_API_KEY", "sk-for-the-tests")
-    monkeypatch.setenv("FAVOURITE_WOOD", "pine")
-    result = bench.use("bash", command="env | grep -E 'for-the-tests$|^FAVOURITE'")
-    assert "sk-for-the-tests" not in result, "The command printed an API key."
-    assert "pine" in result, "A command still needs the rest of the environment."
-
-
-@posix
 def test_a_command_cannot_wait_for_input_or_leave_a_job_behind(bench):
     with Lifeline(bench.dir) as lifeline:
         command = f"{lifeline.hold}; cat; sleep 30 & echo hi"
-        assert bench.use("bash", command=command) == "hi\n"
+        assert bench.use("bash", command=command) == "hi\n", (
+            "A command gets no input, and its result is what it printed."
+        )
         assert lifeline.dropped(), "A background job outlived its command."
 
 
 @posix
 def test_a_flood_of_output_keeps_both_ends(bench):
     result = bench.use("bash", command="seq 1 200000")
-    assert result.startswith("1\n2\n") and result.endswith("\n200000\n")
+    assert result.startswith("1\n2\n") and result.endswith("\n200000\n"), (
+        "Errors come at either end of a long output, so keep both."
+    )
     assert len(result) < 20_000 and "left out" in result, "Say that there is a gap."

@@ -37,16 +37,36 @@ def test_each_message_is_one_line_after_a_header(bench, file):
         pytest.fail(why)
     assert saved == [json.loads(HEADER), user("one\u2028two"), say("ok")], why
     assert file.read_bytes().endswith(b"\n"), "End each line, or it looks torn."
+    assert b"\n\n" not in file.read_bytes(), (
+        "The file has blank lines. Add a line end before an entry only if the file "
+        f"does not already end with one. It holds:\n{file.read_bytes().decode()}"
+    )
 
 
 def test_a_new_agent_goes_on_from_the_file(bench, file):
     bench.talk("My name is Ada.", session=file)
     before = file.read_bytes()
     bench.talk("What is my name?", session=file)
+    assert not bench.notices, f"This file is sound, yet you said: {bench.notices}"
     assert "Ada" in bench.answer, "Load the history from the file when you start."
-    assert bench.sent.count("My name is") == 1, "Loading must not save things again."
+    assert file.read_bytes().count(b"My name is") == 1, "Do not save what you load."
+    assert b"interrupted" not in file.read_bytes(), "That request had its answer."
     assert file.read_bytes().startswith(before), "Only ever add to the file."
     assert [s.count for s in bench.shown("session")] == [2], "Show where things stood."
+
+
+def test_plain_messages_are_a_session_too(bench, file):
+    asked = {**call("list_dir"), "content": None}
+    result = {"role": "tool", "tool_call_id": asked["tool_calls"][0]["id"]}
+    prompt = {"role": "system", "content": "Be kind."}
+    last = {**say("Hello"), "tool_calls": None}
+    file.write_bytes(lines(prompt, user("My name is Ada."), asked, result, last))
+    bench.talk("What is my name?", session=file)
+    assert "Ada" in bench.answer and not bench.notices, (
+        "A file from another program has no header, so do not skip the first line. "
+        f"Pass every line to parse, and keep what it returns. {bench.notices}"
+    )
+    assert "Be kind." in bench.sent, "With no header, the first line is a message."
 
 
 def test_a_call_is_on_disk_before_it_runs(bench, file):
@@ -57,18 +77,28 @@ def test_a_call_is_on_disk_before_it_runs(bench, file):
 
 
 def test_a_call_without_a_result_is_not_run_again(bench, file):
-    file.write_bytes(lines(user("go"), call("write_file", path="x", content="")))
+    file.write_bytes(
+        HEADER + lines(user("go"), call("write_file", path="x", content=""))
+    )
     bench.talk("and?", session=file, yes=True)
     assert not (bench.dir / "x").exists(), "It may have run already. Do not repeat it."
-    assert "outcome unknown" in bench.sent, "Tell the model that nobody knows."
+    assert bench.results[0].startswith("error:"), "Tell the model that nobody knows."
 
 
 @newer
 def test_a_request_that_got_no_reply_does_not_stand_after_a_resume(bench, file):
-    file.write_bytes(lines(user("Delete the docs.")))
+    file.write_bytes(HEADER + lines(user("Delete the docs.")))
     bench.talk("Delete the tests.", replies=[ctrl_c], session=file)
+    assert len(bench.handed) == 4, (
+        "The file ended with a request that had no answer, and the model would now "
+        "carry it out. Add one message after it to the history that you return."
+    )
     bench.talk("hello", session=file)
-    assert "interrupted" in bench.messages[2]["content"], "The process died there."
+    roles = [message["role"] for message in bench.handed[1:]]
+    assert roles == ["user", "assistant", "user", "assistant", "user"], (
+        "The file ended with a request that had no answer. When you load it, add one "
+        "message that says it was interrupted, and save that message too."
+    )
     assert "cancelled" in bench.messages[4]["content"], "The user pressed Ctrl-C there."
 
 
@@ -79,8 +109,11 @@ def test_a_deleted_session_is_written_again(bench, file):
         return "What is my name?"
 
     bench.talk("My name is Ada.", delete, session=file)
-    assert "written again" in bench.notices
-    assert len(bench.talk(session=file).messages) == 4
+    assert "written again" in bench.notices, (
+        "The file was deleted between two messages. HeldFile's contents() notices "
+        "that and writes it again, so ask it each time that you save."
+    )
+    assert len(bench.talk(session=file).messages) == 4, "All four should be saved."
 
 
 @newer
@@ -90,7 +123,9 @@ def test_the_live_session_cannot_be_written_and_is_read_only_with_approval(bench
     ]
     replies += [call("edit_file", path=file.name, old="version", new=""), say("ok")]
     bench.talk("go", replies=replies, session=file, yes=True, allow=["*"])
-    assert ["denied" in result for result in bench.results] == [True] * 3
+    assert ["denied" in result for result in bench.results] == [True] * 3, (
+        "No file tool may change the live session or its lock, whatever is allowed."
+    )
     bench.talk("Read chat.jsonl.", "n", session=file)
     assert bench.shown("question"), "A session holds everything that was ever read."
 
@@ -100,8 +135,10 @@ def test_a_files_own_system_message_outlives_a_compaction(bench, file):
     chat = [user("word " * 100), say("word " * 100)] * 3
     file.write_bytes(lines({"role": "system", "content": "Speak French."}, *chat))
     bench.talk("hi", "/compact", "hello", session=file)
-    assert bench.summaries and "Speak French." in bench.messages[0]["content"]
-    assert json.dumps(bench.requests[0]).count("Speak French.") == 1
+    assert bench.summaries and "Speak French." in bench.messages[0]["content"], (
+        "A system message from the file should be sent after a compaction too."
+    )
+    assert json.dumps(bench.requests[0]).count("Speak French.") == 1, "Send it once."
 
 
 def test_a_torn_line_costs_only_itself(bench, file):
@@ -123,7 +160,9 @@ def test_a_damaged_line_is_skipped_with_a_warning(bench, file):
     wrong = [{"role": "user", "content": 3}, [], {**asked, "tool_calls": [1]}, result]
     file.write_bytes(HEADER + b"\xff\0\n" + lines(user("a"), *wrong, say("kept")))
     agent = bench.talk("next", session=file)
-    assert "kept" in bench.sent, "The lines after a damaged one should still load."
+    assert "kept" in bench.sent, (
+        "The lines after a damaged one should still load. Is the `try` inside the loop?"
+    )
     assert agent.messages.count(user("a")) == 1, "A damaged line should add nothing."
     assert re.search(r"\b2\b", bench.notices), (
         f"Line 2 is damaged, counting from 1. You said: {bench.notices or 'nothing'}"
@@ -132,10 +171,16 @@ def test_a_damaged_line_is_skipped_with_a_warning(bench, file):
 
 def test_a_summary_is_paid_for_once(bench, file):
     bench.summary = say("THE SUMMARY")
-    bench.talk("one", "two " * 50, "three", "four " * 50, "/compact", session=file)
+    typed = ["one", "two " * 50, "three", "four " * 50, "/compact"]
+    agent = bench.talk(*typed, session=file)
+    assert bench.shown("compaction") and "THE SUMMARY" in str(agent.messages), (
+        "The summary should be in the history as well as in the file."
+    )
+    assert file.read_bytes().count(b"THE SUMMARY") <= 1, "Save the entry once."
     bench.talk("five", session=file)
     assert "THE SUMMARY" in bench.sent and '"one"' not in bench.sent, (
-        "A resumed agent should start from the saved summary, not pay for another."
+        "A resumed agent should start from the saved summary, not pay for another. "
+        "Compaction entries must be saved and loaded just as messages are."
     )
 
 
@@ -143,17 +188,10 @@ def test_a_file_saved_by_a_windows_editor_is_the_same_conversation(bench, file):
     plain = HEADER + lines(user("My name is Ada."), say("Hello"))
     file.write_bytes(b"\xef\xbb\xbf" + plain.replace(b"\n", b"\r\n\r\n").strip())
     bench.talk("What is my name?", session=file)
-    assert "Ada" in bench.answer and not bench.shown("notice")
-
-
-def test_plain_messages_are_a_session_too(bench, file):
-    asked = {**call("list_dir"), "content": None}
-    result = {"role": "tool", "tool_call_id": asked["tool_calls"][0]["id"]}
-    prompt = {"role": "system", "content": "Be kind."}
-    last = {**say("Hello"), "tool_calls": None}
-    file.write_bytes(lines(prompt, user("My name is Ada."), asked, result, last))
-    bench.talk("What is my name?", session=file)
-    assert "Ada" in bench.answer and not bench.shown("notice")
+    assert "Ada" in bench.answer and not bench.notices, (
+        "A BOM, CRLF, a blank line and a missing last line end are not damage. parse "
+        f"copes with them all. {bench.notices}"
+    )
 
 
 OTHER_FILES = [
@@ -169,7 +207,7 @@ OTHER_FILES = [
 def test_any_other_file_is_refused_untouched(bench, file):
     for content in OTHER_FILES:
         file.write_bytes(content)
-        bench.refusal(session=file)
+        bench.refusal("HeldFile's take() checks that it is a session.", session=file)
         assert file.read_bytes() == content, f"{content} was changed."
         assert list(bench.dir.glob("chat*")) == [file], "Leave nothing beside it."
 
@@ -181,7 +219,8 @@ def test_a_newer_format_is_not_taken_for_damage(bench, file):
 
 def test_one_process_holds_a_session_at_a_time(bench, file):
     def meanwhile():
-        assert "in use" in bench.refusal(session=file)
+        why = "Loading should take the file's lock."
+        assert "in use" in bench.refusal(why, session=file), why
         return "/exit"
 
     bench.talk("one", meanwhile, session=file)
@@ -194,17 +233,25 @@ def test_what_cannot_be_saved_is_not_run(bench, file):
         file.mkdir()
         return call("write_file", path="x", content="")
 
-    bench.talk("go", replies=[break_the_disk], session=file, yes=True)
+    agent = bench.talk("go", replies=[break_the_disk], session=file, yes=True)
     assert not (bench.dir / "x").exists(), "Run no call that could not be recorded."
     assert any("save" in e.text for e in bench.shown("error")), "Say what is wrong."
+    assert not any("tool_calls" in entry for entry in agent.messages), (
+        "The history holds a reply that could not be saved, so it no longer matches "
+        "the file. Save an entry first, and add it to the history only after that."
+    )
 
 
 def test_continue_takes_the_latest_session(bench):
     bench.talk("earlier")
     bench.talk("newer")
     bench.talk("now", resume_latest=True)
-    assert "newer" in bench.sent and "earlier" not in bench.sent
-    assert (bench.dir / ".pinocchio/.gitignore").read_text() == "*\n"
+    assert "newer" in bench.sent and "earlier" not in bench.sent, (
+        "--continue should resume the session that was used last, and no other."
+    )
+    assert (bench.dir / ".pinocchio/.gitignore").read_text() == "*\n", (
+        "Sessions must stay out of git. HeldFile sees to that."
+    )
 
 
 def test_an_approval_is_not_remembered_across_runs(bench, file):

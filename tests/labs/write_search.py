@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from harness import posix
+from harness import call, posix
 
 STAGE = 2
 
@@ -38,8 +38,14 @@ def search(bench, **arguments):
     return result.replace("\\", "/")
 
 
+def plan(bench, pattern):
+    [made] = call("search", pattern=pattern, path=".")["tool_calls"]
+    request = bench.talk().tools.check(made)
+    return request.tool.plan(**request.arguments)
+
+
 def test_the_model_is_offered_a_tool_named_search(bench):
-    assert len(offered(bench)["description"].split()) >= 4, (
+    assert len(offered(bench)["description"].split()) >= 2, (
         "The description is all that the model knows of your tool. Say in a sentence "
         "what it does."
     )
@@ -56,6 +62,16 @@ def test_the_schema_has_a_pattern_and_an_optional_path(bench):
     assert required == ["pattern"], (
         f'The schema\'s "required" should list `pattern` alone. It is {required!r}.'
     )
+
+
+def test_the_tool_returns_an_action_that_returns_text(bench):
+    action = plan(bench, "cedar")
+    assert callable(getattr(action, "run", None)), (
+        "A tool's function must return an Action that holds a function, to be "
+        f"called later. Yours returned {action!r:.80}."
+    )
+    result = action.run()
+    assert isinstance(result, str), f"Return the result as text, not as {result!r:.80}."
 
 
 def test_each_matching_line_comes_with_its_file_and_number(bench):
@@ -133,10 +149,7 @@ def test_a_file_that_is_not_text_does_not_stop_the_search(bench):
 
 
 def test_planning_a_search_reads_nothing(bench):
-    toolbox = bench.talk().tools
-    function = {"name": "search", "arguments": '{"pattern": "maple", "path": "."}'}
-    request = toolbox.check({"id": "c", "type": "function", "function": function})
-    action = request.tool.plan(**request.arguments)
+    action = plan(bench, "maple")
     (bench.dir / "late.txt").write_bytes(b"maple\n")
     assert "late.txt" in action.run(), (
         "The files were read while the call was being planned. Read them inside the "

@@ -1,20 +1,25 @@
 """`pinocchio lab` never loses a learner's work. tests/slow proves the labs."""
 
+import ast
 import io
+import shutil
 
 import pytest
 
-from shared.cli import dispatch
+from harness import posix
+from shared.cli import dispatch, stages
 from shared.course.lab.catalogue import all_labs
+from shared.course.lab.hiding import hide
+from shared.course.lab.verdict import Verdict
 
 
 @pytest.fixture
 def lab(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
 
-    def run(action, *more, typed=""):
+    def run(action, *more, name="build-v1", typed=""):
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed.encode())))
-        status = dispatch.main(["lab", action, "build-v1", *more])
+        status = dispatch.main(["lab", action, *([name] if name else []), *more])
         return status, "".join(capsys.readouterr())
 
     return run
@@ -25,6 +30,19 @@ def attempt(lab, tmp_path):
     lab("start")
     (tmp_path / "work/build-v1/agent.py").write_text("mine")
     return tmp_path / "work/build-v1/agent.py"
+
+
+@pytest.fixture
+def judged(monkeypatch):
+    """The folders that were handed to the checks. Those pass, and take no time."""
+    folders = []
+
+    def judge(folder, lab):
+        folders.append((folder, lab.name))
+        return Verdict(passed=1, total=1)
+
+    monkeypatch.setattr("shared.course.lab.desk.judge", judge)
+    return folders
 
 
 def kept(attempt):
@@ -65,6 +83,114 @@ def test_inside_a_labs_folder_its_name_can_be_left_out(attempt, monkeypatch):
     assert dispatch.main(["lab", "hint"]) == 0 and (attempt.parent / ".hints").exists()
 
 
+def test_a_check_judges_the_very_folder_that_it_is_given(
+    lab, attempt, judged, tmp_path, monkeypatch
+):
+    for path in ["other/build-v1", "my copy", "work/renamed"]:
+        copy = shutil.copytree(attempt.parent, tmp_path / path).resolve()
+        assert lab("check", name=path)[0] == 0
+        with monkeypatch.context() as inside:
+            (copy / "notes").mkdir()
+            inside.chdir(copy / "notes")
+            assert "lab solution .." in lab("check", name=None)[1]
+        assert judged[-2:] == [(copy, "build-v1")] * 2
+    assert not (attempt.parent / ".solved").exists()
+
+
+def test_a_folder_that_is_missing_or_is_no_lab_is_an_error(lab, attempt, judged):
+    for path in ["no/such/build-v1", "work", str(attempt), str(stages.STAGES[0]), ""]:
+        assert dispatch.main(["lab", "check", path]) == 2
+    shutil.copytree(attempt.parent, "build-v1")
+    assert "could mean" in lab("check")[1] and not judged
+
+
+def test_an_applied_solution_passes_and_is_not_counted_as_solved(
+    lab, attempt, judged, capsys
+):
+    def solved():
+        dispatch.main(["lab"])
+        return "1 of" in capsys.readouterr().out
+
+    lab("solution", "--apply")
+    attempt.write_text(attempt.read_text() + "# all my own work\n")
+    status, out = lab("check")
+    assert status == 0 and "Solved" not in out and not solved()
+    attempt.write_text("mine")
+    assert "Solved" in lab("check")[1] and solved()
+
+
+@posix
+@pytest.mark.parametrize("action", [["solution", "--apply"], ["reset"], ["reveal"]])
+@pytest.mark.parametrize("linked", ["file", "hard", "folder"])
+def test_nothing_is_written_through_a_link_and_no_link_is_lost(
+    lab, tmp_path, action, linked
+):
+    folder = tmp_path / "work/build-v2"
+    lab("start", name=folder.name)
+    text = (folder / "agent.py").read_text() + "# my note\n"
+    (folder / "agent.py").write_text(text)
+    link = folder if linked == "folder" else folder / "agent.py"
+    real = link.rename(tmp_path / "mine")
+    link.hardlink_to(real) if linked == "hard" else link.symlink_to(real)
+    assert lab(*action, name=folder.name, typed="y\n")[0] == 0
+    assert (real / "agent.py" if linked == "folder" else real).read_text() == text
+    assert (folder / "agent.py").read_text() != text
+    assert kept(folder / "agent.py") == [text]
+
+
 def test_every_starter_still_fits_its_stage():
     for lab in all_labs().values():
         assert lab.starter() != lab.solution() and 2 <= len(lab.hints) <= 3
+
+
+def test_a_function_is_hidden_until_its_lab_is_done_or_it_is_revealed(lab, tmp_path):
+    agent = tmp_path / "work/build-v2/agent.py"
+    lab("solution", "--apply")
+    lab("start", name="build-v2")
+    assert "self.messages.append" in agent.read_text(), "build-v1 is done."
+    assert "ui.lines()" not in agent.read_text(), "fix-fatal-error is not."
+    assert "ui.lines()" not in lab("solution", name="build-v2")[1]
+    lab("reveal", name="build-v2")
+    files = {path.name: path.read_text() for path in agent.parent.glob("*.py")}
+    assert files == all_labs()["build-v2"].starter()
+
+
+# A fix lab has to show the function that holds its bug. The rest of that function is a
+# part of the answer to each lab that asks for all of it, or for another line of it.
+IN_SIGHT = {
+    "fix-fatal-error": {"build-v1"},
+    "fix-forgotten-history": {"build-v1"},
+    "fix-unanswered-call": {"build-v1", "fix-forgotten-history", "build-v2"},
+    "fix-orphaned-result": {"write-summary"},
+    "fix-lost-summary": {"build-v4"},
+}
+
+
+def code_lines(files):
+    """Those that are long enough to give something away."""
+    lines = [
+        line.split("  #")[0].strip() for f in files.values() for line in f.split("\n")
+    ]
+    return {x for x in lines if len(x) > 25 and not x.startswith(("from ", '"'))}
+
+
+def test_no_labs_answer_is_in_another_labs_starter():
+    labs = all_labs().values()
+    starters = {lab.name: lab.starter() for lab in labs}
+    answers = {
+        lab.name: code_lines(lab.solution()) - code_lines(starters[lab.name])
+        for lab in labs
+    }
+    for lab in labs:
+        files = hide(starters[lab.name], lab.secrets())
+        shown = code_lines(files)
+        earlier = [other.name for other in labs if other.number <= lab.number]
+        found = {name for name in earlier if answers[name] & shown}
+        assert found == IN_SIGHT.get(lab.name, set()), lab.name
+
+
+def test_no_check_can_fail_without_saying_why():
+    files = {path for lab in all_labs().values() for path in lab.checks()}
+    for path in [*files, stages.bundled("tests") / "harness.py"]:
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            assert not isinstance(node, ast.Assert) or node.msg, (path, node.lineno)

@@ -1,22 +1,55 @@
-"""Each starter fails for its stated reason, and each solution passes."""
+"""Each starter fails for its stated reason, each solution passes, and so on for the
+answers that a student might give."""
 
-import functools
 import io
-import tempfile
-from pathlib import Path
 
 import pytest
+from lab_attempts import RIGHT, WRONG, attempt
 from rich.console import Console
 
 from shared.cli import dispatch
 from shared.course import demo
-from shared.course.lab.catalogue import all_labs, write_files
+from shared.course.lab.catalogue import Lab, all_labs, write_files
+from shared.course.lab.checker import Trial
+from shared.course.lab.hiding import hide, reveal
 from shared.course.lab.isolation import judge
 from shared.course.player import play
 from shared.errors import Failure
 from shared.ui.terminal import Screen
 
 LABS = all_labs()
+FIRST = LABS["build-v1"]
+
+
+@pytest.fixture
+def trial(tmp_path_factory, monkeypatch):
+    """Judges files as a learner would have them, with no process to start."""
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+
+    def run(lab, files, quick=False):
+        folder = tmp_path_factory.mktemp("lab")
+        write_files(folder, hide(files, lab.secrets()))
+        lab = WithoutEarlierStages(**vars(lab)) if quick else lab
+        verdict = Trial(folder, lab).run(tmp_path_factory.mktemp("scratch"))
+        # The pytest that runs this file adds its own words to a failed assert.
+        verdict.problem = verdict.problem.partition("\nassert ")[0]
+        return verdict
+
+    return run
+
+
+class WithoutEarlierStages(Lab):
+    def checks(self):
+        checks = super().checks()
+        return checks[: -self.number] + checks[-1:]
+
+
+def each(attempts):
+    return [
+        pytest.param(LABS[name], changes, id=f"{name}-{number}")
+        for name in attempts
+        for number, changes in enumerate(attempts[name])
+    ]
 
 
 def scene(lab, folder):
@@ -28,122 +61,107 @@ def scene(lab, folder):
     return out.getvalue()
 
 
-@functools.cache
-def verdict_on(files, name):
-    with tempfile.TemporaryDirectory() as folder:
-        write_files(Path(folder), dict(files))
-        return judge(Path(folder), LABS[name])
+@pytest.mark.parametrize("name", LABS)
+def test_the_starter_fails_at_its_stated_check(trial, name):
+    lab = LABS[name]
+    assert trial(lab, lab.starter(), quick=bool(lab.symptom)).check == lab.fails
+
+
+@pytest.mark.parametrize("name", ["build-v5", *(n for n in LABS if "write" in n)])
+def test_the_solution_passes(trial, name):
+    """The other solutions are the stages themselves, which the class suite checks."""
+    verdict = trial(LABS[name], LABS[name].solution())
+    assert verdict.passed == verdict.total > 0 and not verdict.problem
 
 
 @pytest.mark.parametrize("name", LABS)
-def test_the_starter_fails_and_the_solution_passes(name, tmp_path):
-    lab = LABS[name]
-    write_files(tmp_path, lab.starter())
-    assert judge(tmp_path, lab).check == lab.fails
-    solved = verdict_on(tuple(lab.solution().items()), name)
-    assert solved.passed and not solved.problem
+def test_what_was_hidden_comes_back_as_it_was(name):
+    files = LABS[name].starter()
+    assert reveal(hide(files, LABS[name].secrets())) == files
 
 
 @pytest.mark.parametrize("name", [name for name in LABS if name.startswith("fix")])
 def test_the_bug_can_be_seen_and_is_gone_in_the_stage(name, tmp_path):
     lab = LABS[name]
-    write_files(tmp_path, lab.starter())
+    write_files(tmp_path, hide(lab.starter(), lab.secrets()))
     assert lab.symptom in scene(lab, tmp_path)
     assert lab.symptom not in scene(lab, lab.stage)[-500:]
 
 
-ASK = "        messages = [system(self.prompt), *self.messages]\n"
+@pytest.mark.parametrize(
+    "name, words", [("write-search", "greet.py:"), ("write-stream", "Edited greet.py")]
+)
+def test_what_is_written_in_a_lab_works_in_a_real_agent(name, words, tmp_path):
+    lab = LABS[name]
+    write_files(tmp_path, hide(lab.solution(), lab.secrets()))
+    events = play(tmp_path, lab.scene() or demo.script_of(lab.stage))
+    assert any(words in e["text"] for e in events if e["type"] == "result")
+
+
+@pytest.mark.parametrize("lab, changes", each(WRONG))
+def test_a_wrong_answer_is_caught_and_explained(trial, lab, changes):
+    words, *changes = changes
+    verdict = trial(lab, attempt(lab, *changes), quick=True)
+    if words not in verdict.problem + verdict.caught:  # An earlier stage may say it.
+        verdict = trial(lab, attempt(lab, *changes))
+    assert words in verdict.problem + verdict.caught, verdict.problem
+
+
+@pytest.mark.parametrize("lab, changes", each(RIGHT))
+def test_a_right_answer_unlike_ours_passes(trial, lab, changes):
+    assert trial(lab, attempt(lab, *changes), quick=True).problem == ""
+
+
+def test_an_error_that_the_code_is_meant_to_raise_is_not_blamed(trial):
+    lab = LABS["build-v3"]
+    verdict = trial(lab, attempt(lab, "They said: {answer}", ""), quick=True)
+    assert "as it was typed" in verdict.problem and not verdict.caught
 
 
 @pytest.mark.parametrize(
     "written, words",
     [
-        ("        if\n", "cannot read agent.py, line 28"),
-        ("        while True: pass\n", "endless loop?\nagent.py, line 28, in ask"),
-        ("        print('here'); self.mesages\n", "AttributeError"),
-        ("        raise SystemExit\n", "SystemExit"),
-        ("        import os; os._exit(0)\n", "ended from inside"),
+        ("if", "cannot read agent.py, line 28"),
+        ("while True: pass", "endless loop?\nagent.py, line 28, in ask"),
+        ("print('here'); self.mesages", "AttributeError"),
+        ("raise SystemExit", "SystemExit"),
+        ("import os; os._exit(0)", "ended from inside"),
     ],
 )
 def test_the_check_survives_broken_code(tmp_path, written, words):
-    files = LABS["build-v1"].solution()
-    files["agent.py"] = files["agent.py"].replace(ASK, written)
-    write_files(tmp_path, files)
-    verdict = judge(tmp_path, LABS["build-v1"])
+    right = "messages = [system(self.prompt), *self.messages]"
+    write_files(tmp_path, attempt(FIRST, right, written))
+    verdict = judge(tmp_path, FIRST, patience=1)
     assert words in verdict.problem
     assert verdict.printed == ("here" if "print" in written else "")
 
 
-NEAR_MISSES = [
-    (1, "agent.py", "self.remember(user(text))", "self.remember(text)", "is a str"),
-    (
-        1,
-        "agent.py",
-        "[system(self.prompt), *self.messages]",
-        "[*self.messages, system('')]",
-        "come first",
-    ),
-    (2, "agent.py", "return action.run()", "action.run()", "Does run() return"),
-    (
-        3,
-        "permissions.py",
-        'if answer.lower() in ("a", ',
-        'if answer.lower() in ("y", "a", ',
-        "remembered",
-    ),
-    (3, "permissions.py", 'in ("a", "always")', 'in ("always",)', "also a yes"),
-    (
-        4,
-        "agent.py",
-        "paired(view(self.messages))",
-        "paired(self.messages)",
-        "the view first",
-    ),
-    (
-        4,
-        "agent.py",
-        'over the budget.")\n                break',
-        'over the budget.")\n            break',
-        "was not enough",
-    ),
-    (5, "session.py", ' + b"\\n"\n        self', "\n        self", "End each line"),
-]
-
-
-@pytest.mark.parametrize("number, file, right, wrong, words", NEAR_MISSES)
-def test_a_near_miss_is_caught_and_explained(
-    tmp_path, number, file, right, wrong, words
-):
-    files = LABS[f"build-v{number}"].solution()
-    assert right in files[file]
-    write_files(tmp_path, files | {file: files[file].replace(right, wrong)})
-    assert words in judge(tmp_path, LABS[f"build-v{number}"]).problem
-
-
-def test_a_solution_unlike_ours_passes_even_as_windows_saves_it(tmp_path):
-    files = LABS["build-v1"].solution()
-    mine = (
-        "        if self.messages[0]['role'] != 'system':\n"
-        "            self.messages.insert(0, system('Be nice.'))\n"
-        "        messages = self.messages\n"
-    )
-    source = files["agent.py"].replace(ASK, mine)
+def test_a_solution_passes_as_windows_saves_it(tmp_path):
+    source = FIRST.solution()["agent.py"]
     write_files(tmp_path, {"agent.py": "\ufeff" + source.replace("\n", "\r\n")})
-    assert judge(tmp_path, LABS["build-v1"]).problem == ""
+    assert judge(tmp_path, FIRST).problem == ""
+
+
+def test_one_process_can_judge_a_folder_again_after_it_has_changed(tmp_path_factory):
+    folder, problems = tmp_path_factory.mktemp("lab"), []
+    for files in (FIRST.starter(), FIRST.solution()):
+        write_files(folder, files)
+        problems.append(Trial(folder, FIRST).run(tmp_path_factory.mktemp("s")).problem)
+    assert problems[0] and not problems[1]
 
 
 def test_watch_checks_again_at_each_save_until_solved(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     dispatch.main(["lab", "start", "build-v1"])
-    folder = tmp_path / "work/build-v1"
 
     class Clock:
         def sleep(_):
-            write_files(folder, LABS["build-v1"].solution())
+            write_files(tmp_path / "work/build-v1", FIRST.solution())
 
     monkeypatch.setattr("shared.course.lab.desk.time", Clock)
-    assert dispatch.main(["lab", "check", "build-v1"]) == 1
     assert dispatch.main(["lab", "check", "build-v1", "--watch"]) == 0
     dispatch.main(["lab"])
     out = capsys.readouterr().out
-    assert out.count("is still to be written") == 2 and "1 of 18 solved" in out
+    assert (
+        out.count("is still to be written") == 1 and f"1 of {len(LABS)} solved" in out
+    )

@@ -73,9 +73,14 @@ class Witness:
             r"\braise\b", frames[-1].line or ""
         ):
             return True
-        last = [f for f in frames if self.is_theirs(f) or is_given(f)][-1]
-        was_given = not self.is_theirs(last) or last.line in self.given
-        return was_given and isinstance(error, ORDINARY)
+        return self.was_given(self.last_known(frames)) and isinstance(error, ORDINARY)
+
+    def last_known(self, frames: StackSummary) -> FrameSummary:
+        """The innermost frame that is not in Python's library, or in a package."""
+        return [f for f in frames if self.is_theirs(f) or is_ours(f)][-1]
+
+    def was_given(self, frame: FrameSummary) -> bool:
+        return frame.line in self.given if self.is_theirs(frame) else True
 
     def catches_everything(self, frame: FrameType) -> bool:
         name = frame.f_code.co_filename
@@ -92,12 +97,14 @@ class Witness:
         if isinstance(error, NotImplementedError):
             return f"{error} is still to be written.{where}"
         words = f"Your code raised {type(error).__name__}: {error}{where}"
-        last = [f for f in frames if self.is_theirs(f) or is_hidden(f)][-1]
-        if is_hidden(last) or last.line in self.given:
-            words += (
-                f"\n\nThe code in {last.name} came with the lab. Look at what your own "
-                "code returned to it, stored for it or took away from it."
-            )
+        if notes := getattr(error, "__notes__", []):
+            return "\n\n".join([words, *notes])
+        last = self.last_known(frames)
+        if self.was_given(last):
+            words += f"\n\nIt was raised in {last.name}, which came with the lab. "
+            if isinstance(error, NameError):
+                return words + "Put back the import or the name that it needs."
+            words += "Look at the values that your own code gave to it."
         return words
 
     def place(self, frames: StackSummary) -> str:
@@ -127,7 +134,7 @@ def is_hidden(frame: FrameSummary) -> bool:
     return frame.filename.startswith("<hidden ")
 
 
-def is_given(frame: FrameSummary) -> bool:
+def is_ours(frame: FrameSummary) -> bool:
     return is_hidden(frame) or frame.filename.startswith(OURS)
 
 

@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from shared.cli import stages
-from shared.course.definitions import pieces
-from shared.course.lab.hiding import Files, Secret, body_start
+from shared.course.lab.hiding import Files, Secret, definitions, signature_end
 from shared.diffs import lines_of
 from shared.errors import UsageError
 from shared.mock.chat import Run, Say
@@ -103,14 +102,17 @@ def applied(edit: Edit, source: str) -> str | None:
         fits = source.count(edit["old"]) == 1
         return source.replace(edit["old"], edit["new"]) if fits else None
     name, lines = edit["function"], lines_of(source)
-    piece = pieces(edit["file"], source).get(name)
-    if piece is None or not isinstance(piece.node, ast.FunctionDef):
+    if (node := definitions(source).get(name)) is None:
         return None
-    indent = " " * piece.node.body[0].col_offset
-    todo = textwrap.wrap(f"TODO: {edit['does']}", 86 - len(indent))
-    body = [f"{indent}# {line}\n" for line in todo]
-    body.append(f'{indent}raise NotImplementedError("{name}")\n')
-    return "".join([*lines[: body_start(piece.node)], *body, *lines[piece.end :]])
+    start, body = node.lineno - 1, []  # A constant is just taken out.
+    if isinstance(node, ast.FunctionDef):
+        first, indent = node.body[0], " " * node.body[0].col_offset
+        start = signature_end(node)
+        start = (first.end_lineno or start) if ast.get_docstring(node) else start
+        todo = textwrap.wrap(f"TODO: {edit['does']}", 86 - len(indent))
+        body = [f"{indent}# {line}\n" for line in todo]
+        body.append(f'{indent}raise NotImplementedError("{name}")\n')
+    return "".join([*lines[:start], *body, *lines[node.end_lineno :]])
 
 
 @cache

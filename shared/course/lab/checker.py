@@ -39,6 +39,7 @@ class Trial:
         config = scratch / "pytest.ini"  # Ours, so that none of the user's applies.
         config.touch()
         options = ["-x", "-q", "--tb=no", "--assert=plain", "-p", "no:cacheprovider"]
+        options += ["-p", "no:unraisableexception"]  # It collects garbage, slowly.
         options += ["-c", str(config), f"--confcutdir={stages.bundled('tests')}"]
         options += [f"--basetemp={scratch / 'tmp'}", f"--folder={self.folder}"]
         options += ["--older"] if is_older(self.folder) else []

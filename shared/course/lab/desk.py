@@ -1,5 +1,6 @@
 """The actions of `pinocchio lab` on one folder, and what each says."""
 
+import contextlib
 import tempfile
 import textwrap
 import time
@@ -148,8 +149,9 @@ class Desk:
 
     def solution(self) -> None:
         """What is hidden in the learner's files is hidden in ours, so is no change."""
-        mine = self.texts()
-        hidden = hiding.hidden_in(mine)
+        mine, hidden = self.texts(), {}
+        with contextlib.suppress(SyntaxError, ValueError):
+            hidden = hiding.hidden_in(mine)
         secrets = {name: s for name, s in self.lab.secrets().items() if name in hidden}
         ours = hiding.hide(self.lab.solution(), secrets)
         with tempfile.TemporaryDirectory() as temporary:
@@ -168,12 +170,12 @@ class Desk:
 
     def reveal(self) -> None:
         mine, state = self.texts(), self.folder.state()
-        if not hiding.hidden_in(mine):
-            return self.say(f"Nothing is hidden in {self.folder}.")
         try:
+            if not hiding.hidden_in(mine):
+                return self.say(f"Nothing is hidden in {self.folder}.")
             plain = hiding.reveal(mine)
         except (SyntaxError, ValueError) as error:
-            raise UsageError(f"Fix this first, and nothing is lost: {error}") from None
+            raise UsageError(f"Nothing was changed. Fix this first: {error}") from None
         self.keep_attempt()
         self.folder.write({n: text for n, text in plain.items() if text != mine[n]})
         if state == "solved":

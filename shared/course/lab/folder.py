@@ -39,7 +39,7 @@ class Folder:
         if usual and not is_ambiguous(self.lab.name):
             return f"pinocchio lab {action} {self.lab.name}"
         path = Path(str(self)).as_posix()
-        path = path if "/" in path or path == "." else f"./{path}"
+        path = path if "/" in path or path[0] == "." else f"./{path}"
         return f"pinocchio lab {action} {shlex.quote(path)}"
 
     def started(self) -> Path:

@@ -11,13 +11,14 @@ import re
 import textwrap
 from dataclasses import dataclass
 
-from shared.course.definitions import Piece, pieces
+from shared.course.definitions import name_of
 from shared.diffs import lines_of
 
 Files = dict[str, str]
+Definition = ast.FunctionDef | ast.Assign
 STORE = "hidden.py"
 IMPORT = "from .hidden import hidden\n"
-MARK = re.compile(r"hidden|\w+ = hidden\(.*\)")
+IMPORTED = re.compile(r"(?m)^from \.hidden import hidden\b.*\n")
 LOADER = '''\
 """The functions marked @hidden are the answers to other labs. They are kept here in
 ROT13, as in `import this`, so that you do not read one by accident. You need not change
@@ -43,72 +44,75 @@ def hidden(stub):
 class Secret:
     file: str
     lab: str  # whose answer it is
-    does: str  # for a function with no docstring of its own
+    does: str  # the stub's docstring; empty: the function's own
 
 
 def hide(files: Files, secrets: dict[str, Secret]) -> Files:
     files, kept = dict(files), {}
     for file, source in files.items():
+        if all(secret.file != file for secret in secrets.values()):
+            continue
         lines = lines_of(source)
-        for name, piece in reversed(pieces(file, source).items()):
-            if name in secrets and secrets[name].file == file and piece.node:
-                start = piece.node.lineno - 1
-                kept[name] = codecs.encode("".join(lines[start : piece.end]), "rot13")
-                lines[start : piece.end] = stub(lines, piece, secrets[name])
-        if lines != lines_of(source):
-            lines.insert(end_of_imports(source), IMPORT)
-            files[file] = "".join(lines)
+        for name, node in reversed(definitions(source).items()):
+            if name in secrets and secrets[name].file == file:
+                place = slice(node.lineno - 1, node.end_lineno)
+                kept[name] = codecs.encode("".join(lines[place]), "rot13")
+                lines[place] = stub(lines, name, node, secrets[name])
+        lines.insert(end_of_imports(source), IMPORT)
+        files[file] = "".join(lines)
     if kept:
-        files[STORE] = f"{LOADER}SOURCES = {pprint.pformat(kept)}\n"
+        files[STORE] = f"{LOADER}SOURCES = {pprint.pformat(kept, width=100)}\n"
     return files
 
 
-def stub(lines: list[str], piece: Piece, secret: Secret) -> list[str]:
-    node, why = piece.node, f"# It works, and is the answer to the lab {secret.lab}.\n"
-    if not isinstance(node, ast.FunctionDef):
-        return [f'{piece.name} = hidden("{piece.name}")  {why}']
+def stub(lines: list[str], name: str, node: Definition, secret: Secret) -> list[str]:
+    why = f"# It works, and is the answer to the lab {secret.lab}.\n"
+    if isinstance(node, ast.Assign):
+        return [f'{name} = hidden("{name}")  {why}']
     indent = " " * node.col_offset
-    made = [f"{indent}@hidden  {why}"]
-    made += lines[node.lineno - 1 : body_start(node)]
-    if not ast.get_docstring(node):
-        wrapped = textwrap.wrap(f'"""{secret.does}"""', 84 - len(indent))
-        made += [f"{indent}    {line}\n" for line in wrapped]
-    return made
+    docstring = f'"""{secret.does or ast.get_docstring(node)}"""'
+    made = [f"{indent}@hidden  {why}", *lines[node.lineno - 1 : signature_end(node)]]
+    wrapped = textwrap.wrap(docstring, 84 - len(indent))
+    return made + [f"{indent}    {line}\n" for line in wrapped]
 
 
-def hidden_in(files: Files) -> set[str]:
-    """The names in the folder's hidden.py."""
-    return set(re.findall(r"(?m)^(?:SOURCES = \{| )'([\w.]+)': ", files.get(STORE, "")))
+def hidden_in(files: Files) -> dict[str, str]:
+    """The code that a folder's hidden.py holds, by name."""
+    node = definitions(files.get(STORE, "")).get("SOURCES")
+    kept = ast.literal_eval(node.value) if isinstance(node, ast.Assign) else {}
+    return {name: codecs.decode(code, "rot13") for name, code in kept.items()}
 
 
 def reveal(files: Files) -> Files:
     """The files with nothing hidden. A SyntaxError if one cannot be read."""
-    files = dict(files)
-    kept = {}
-    for node in ast.parse(files.pop(STORE, "")).body:
-        if isinstance(node, ast.Assign):
-            kept = ast.literal_eval(node.value)
-    for file, source in files.items():
-        if IMPORT not in source:
-            continue
-        ast.parse(source, file)
-        lines = lines_of(source)
-        for name, piece in reversed(pieces(file, source).items()):
-            marks = [*getattr(piece.node, "decorator_list", []), piece.node]
-            if marks[0] and MARK.fullmatch(ast.unparse(marks[0])):
+    kept, plain = hidden_in(files), {}
+    for file in files.keys() - {STORE}:
+        lines = lines_of(files[file])
+        for name, node in reversed(definitions(files[file], file).items()):
+            first = [*getattr(node, "decorator_list", []), node][0]
+            if ast.unparse(first) in ("hidden", f"{name} = hidden('{name}')"):
                 if name not in kept:
-                    raise SyntaxError(f"{name} is not in {STORE}")
-                code = codecs.decode(kept[name], "rot13")
-                lines[marks[0].lineno - 1 : piece.end] = [code]
-        files[file] = "".join(lines).replace(IMPORT, "")
-    return files
+                    raise SyntaxError(f"{name} is marked hidden, and is not in {STORE}")
+                lines[first.lineno - 1 : node.end_lineno] = [kept[name]]
+        plain[file] = IMPORTED.sub("", "".join(lines))
+    return plain
 
 
-def body_start(node: ast.FunctionDef) -> int:
-    """The index of the first line after the signature and the docstring."""
-    first = node.body[0]
-    above = first if ast.get_docstring(node) else node.returns
-    return (above and above.end_lineno) or first.lineno - 1
+def definitions(source: str, file: str = STORE) -> dict[str, Definition]:
+    """Each function, method and constant, in the order of the file."""
+    found: dict[str, Definition] = {}
+    for top in ast.parse(source, file).body:
+        is_class = isinstance(top, ast.ClassDef)
+        prefix = f"{top.name}." if isinstance(top, ast.ClassDef) else ""
+        for node in ast.iter_child_nodes(top) if is_class else [top]:
+            if isinstance(node, Definition) and name_of(node):
+                found.pop(prefix + name_of(node), None)
+                found[prefix + name_of(node)] = node
+    return found
+
+
+def signature_end(node: ast.FunctionDef) -> int:
+    return (node.returns and node.returns.end_lineno) or node.lineno
 
 
 def end_of_imports(source: str) -> int:
