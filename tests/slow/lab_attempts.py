@@ -173,10 +173,8 @@ WRONG = {
         ("as it was typed", "always=scope).strip()", "always=scope).strip().lower()"),
         ("nobody has said no", "self.said_no = self.ui.can_ask", "self.said_no = True"),
         ("before_plan must come first",
-         "            self.gate.before_plan(request)\n",
-         "",
-         "            self.gate.before_run",
-         "            self.gate.before_plan(request)\n            self.gate.before_run"),
+         "            self.gate.before_plan(request)\n", "", "self.gate.before_run",
+         "self.gate.before_plan(request); self.gate.before_run"),
         ("--yes", ' and not self.yes', ""),
     ],
     "fix-chained-command": [
@@ -237,7 +235,7 @@ WRONG = {
     ],
     "fix-uncounted-arguments": [
         ("reasoning is sent too", COUNT,
-         'for name, value in [x for x in item.items() if x[0] != "reasoning_content"]:'),
+         'for name, value in [x for x in item.items() if "reasoning" not in x[0]]:'),
     ],
     "build-v5": [
         ("Save an entry first", SAVE + KEEP, KEEP + SAVE),
