@@ -51,6 +51,16 @@ def test_several_calls_are_run_in_order(bench):
     assert "docs/" in bench.results[-1], "Keep going for as long as the model calls."
 
 
+def test_a_file_that_was_read_in_one_reply_can_be_replaced_in_the_next(bench):
+    replies = [call("read_file", path="greet.py")]
+    replies += [call("write_file", path="greet.py", content="new"), say("ok")]
+    bench.talk("go", replies=replies, yes=True)
+    assert (bench.dir / "greet.py").read_text() == "new", (
+        "The toolbox took this for a write in the same reply as the read. Clear its "
+        "`just_read` before the calls of each reply."
+    )
+
+
 def test_a_call_is_run_once(bench):
     result = bench.use("edit_file", path="greet.py", old="world", new="world peace")
     text = (bench.dir / "greet.py").read_text()
@@ -109,6 +119,17 @@ def test_a_call_that_fails_is_still_answered(bench):
     assert "missing.txt" in bench.results[0], "The result should say what went wrong."
 
 
+@newer
+def test_a_file_is_not_replaced_in_the_reply_that_reads_it(bench):
+    path = {"path": "greet.py"}
+    blind = calls(("read_file", path), ("write_file", {**path, "content": "new"}))
+    bench.talk("go", replies=[blind, say("ok")], yes=True)
+    assert (bench.dir / "greet.py").read_text() != "new", (
+        "The model replaced a file before it had seen it. Clear the toolbox's "
+        "`just_read` once for each reply, and not for each call."
+    )
+
+
 def test_after_ctrl_c_every_call_still_has_a_result(bench, monkeypatch):
     monkeypatch.setattr(disk, "start_of", ctrl_c)
     work = calls(
@@ -159,6 +180,19 @@ def test_no_result_is_longer_than_the_limit_or_empty(bench):
 
 
 @newer
+def test_an_error_names_a_file_as_the_model_would(bench):
+    (bench.dir / "src").mkdir()
+    for tool in ["read_file", "list_dir"]:
+        result = bench.use(tool, path="src/gone")
+        assert (
+            "src/gone" in result.replace("\\", "/") and bench.root.name not in result
+        ), (
+            "An error should name a file from the top of the workspace, as "
+            f"error_result(error, workspace) does. The model was sent: {result}"
+        )
+
+
+@newer
 def test_a_model_that_repeats_itself_is_told(bench):
     good = [call("read_file", path="greet.py") for _ in range(3)]
     bad = [call("read_file", path="missing") for _ in range(2)]
@@ -168,9 +202,13 @@ def test_a_model_that_repeats_itself_is_told(bench):
     assert bench.results[1] == read, (
         "A second look at a file is fair. Pass each result through for_model only once."
     )
-    assert bench.results[2] != read and bench.results[4] != failed, (
+    assert bench.results[2] != read, (
         "The model repeated a call, and was not told. Send it what tools.for_model "
         "returns, and keep tools.seen for the whole of a turn."
+    )
+    assert bench.results[4] != failed, (
+        "The model repeated a call that had failed, and was not told. for_model knows "
+        "an error by its type, so give it just what error_result returned."
     )
     assert bench.results[5] == read, (
         "The model was warned about a call from an earlier turn. Clear tools.seen when "
@@ -182,19 +220,6 @@ def test_a_model_that_repeats_itself_is_told(bench):
 def test_the_system_prompt_says_where_the_agent_is(bench):
     bench.talk("hello")
     assert "greet.py" in bench.messages[0]["content"], "Name the workspace's files."
-
-
-@newer
-def test_an_error_names_a_file_as_the_model_would(bench):
-    (bench.dir / "src").mkdir()
-    for tool in ["read_file", "list_dir"]:
-        result = bench.use(tool, path="src/gone")
-        assert (
-            "src/gone" in result.replace("\\", "/") and bench.root.name not in result
-        ), (
-            "An error should name a file from the top of the workspace, as "
-            f"error_result(error, workspace) does. The model was sent: {result}"
-        )
 
 
 def test_a_call_cut_off_by_the_length_limit_is_not_run(bench):

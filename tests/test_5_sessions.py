@@ -6,6 +6,7 @@ import re
 import pytest
 
 from harness import call, ctrl_c, newer, posix, say
+from shared.llm import tool_result
 
 STAGE = 5
 HEADER = b'{"type": "session", "version": 1}\n'
@@ -50,7 +51,6 @@ def test_a_new_agent_goes_on_from_the_file(bench, file):
     assert not bench.notices, f"This file is sound, yet you said: {bench.notices}"
     assert "Ada" in bench.answer, "Load the history from the file when you start."
     assert file.read_bytes().count(b"My name is") == 1, "Do not save what you load."
-    assert b"interrupted" not in file.read_bytes(), "That request had its answer."
     assert file.read_bytes().startswith(before), "Only ever add to the file."
     assert [s.count for s in bench.shown("session")] == [2], "Show where things stood."
 
@@ -87,19 +87,30 @@ def test_a_call_without_a_result_is_not_run_again(bench, file):
 
 @newer
 def test_a_request_that_got_no_reply_does_not_stand_after_a_resume(bench, file):
-    file.write_bytes(HEADER + lines(user("Delete the docs.")))
+    asked = call("list_dir")
+    result = tool_result(asked["tool_calls"][0]["id"], "greet.py")
+    entry = {"type": "compaction", "summary": "S", "request": "", "keep": 1}
+    for ending, history, unfinished in [
+        ("the user's message", [user("go")], True),
+        ("a call", [user("go"), asked], True),
+        ("a result", [user("go"), asked, result], True),
+        ("an answer", [user("go"), say("ok")], False),
+        ("an answer, then a compaction", [user("go"), say("ok"), entry], False),
+        ("a request, then a compaction", [user("go"), entry], True),
+    ]:
+        file.write_bytes(HEADER + lines(*history))
+        bench.talk("hello", replies=[say("ok")], session=file)
+        assert ("I stopped here" in bench.sent) == unfinished, (
+            f"The history ended with {ending}, so its last turn was "
+            + ("unfinished, and the model must be told." if unfinished else "finished.")
+        )
+
+
+@newer
+def test_a_request_that_was_cancelled_is_still_cancelled_after_a_resume(bench, file):
     bench.talk("Delete the tests.", replies=[ctrl_c], session=file)
-    assert len(bench.handed) == 4, (
-        "The file ended with a request that had no answer, and the model would now "
-        "carry it out. Add one message after it to the history that you return."
-    )
-    bench.talk("hello", session=file)
-    roles = [message["role"] for message in bench.handed[1:]]
-    assert roles == ["user", "assistant", "user", "assistant", "user"], (
-        "The file ended with a request that had no answer. When you load it, add one "
-        "message that says it was interrupted, and save that message too."
-    )
-    assert "cancelled" in bench.messages[4]["content"], "The user pressed Ctrl-C there."
+    bench.talk("hello", replies=[say("ok")], session=file)
+    assert "cancelled" in bench.sent, "The note that Ctrl-C leaves must be saved too."
 
 
 @newer
