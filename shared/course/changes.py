@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import functools
 import re
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
@@ -66,6 +67,9 @@ class Hunk:
         file = self.change.file
         return f"{file}: {'the top' if self.name == file else self.name}"
 
+    def as_text(self) -> list[str]:
+        return [line.mark + self.change.text(line) for line in self.lines]
+
     def sides(self) -> list[tuple[list[Line], list[Line]]]:
         """For two columns: each stretch that was removed, beside what replaced it."""
         stretches = []
@@ -129,19 +133,30 @@ def near_changes(lines: list[Line], context: int = 3) -> list[Line | None]:
 
 
 def sentence_for(hunk: Hunk, stage: int) -> str:
-    """The lesson's paragraph with the piece's name in bold, or else its docstring."""
-    added = [n for n, files in enumerate(stages.ADDS, 1) if hunk.change.file in files]
-    if hunk.change.file == "agent.py":
-        lessons = stages.STAGES[:stage][::-1]
-    else:
-        lessons = [stages.STAGES[number - 1] for number in added]
-    for folder in lessons:
-        lesson = (folder / "README.md").read_text(encoding="utf-8")
-        for block in lesson.split("\n\n"):
-            if f"**`{hunk.name}`**" in block:
-                words = re.sub(r"\[([^\]]+)\]\([^)]+\)", r"\1", block)
-                return " ".join(words.replace("**", "").split())
+    """What a lesson up to `stage` says of this very change, or else a docstring.
+
+    A lesson speaks of a piece in the paragraph that has its name in bold. Those words
+    may be false of any other change to the same piece.
+    """
+    for number in range(1, stage + 1):
+        taught = hunks_of_lesson(number).get(hunk.title)
+        if taught and taught.as_text() == hunk.as_text():
+            lesson = stages.STAGES[number - 1] / "README.md"
+            for block in lesson.read_text(encoding="utf-8").split("\n\n"):
+                if f"**`{hunk.name}`**" in block:
+                    words = re.sub(r"\[([^\]]+)\]\([^)]+\)", r"\1", block)
+                    return " ".join(words.replace("**", "").split())
     return docstring_of(hunk)
+
+
+@functools.cache
+def hunks_of_lesson(number: int) -> dict[str, Hunk]:
+    """What one stage adds to the one before it, by title."""
+    before = stages.STAGES[number - 2] if number > 1 else None
+    found: dict[str, Hunk] = {}
+    for change in changes(before, stages.STAGES[number - 1]):
+        found |= {hunk.title: hunk for hunk in hunks(change)}
+    return found
 
 
 def docstring_of(hunk: Hunk) -> str:

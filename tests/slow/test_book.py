@@ -1,18 +1,32 @@
 """The book in headless Chromium: the one named by CHROMIUM, or else the one on PATH."""
 
 import os
+import re
 import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from shared.cli import dispatch, stages
-from shared.course.book import pages, replay
-from shared.course.demo import script_of
-from shared.course.player import play
-from shared.mock.chat import Say
+from shared.course.book import code, conversation, replay
+from shared.course.book.contents import LESSONS, PATH, title_of
+from shared.course.book.document import Addition, document, script_source
+from shared.course.book.prose import rendered
 
 HOSTILE = "<img src=x onerror=alert(1)></pre><script>alert(1)</script>"
+PROJECTOR = {"width": 1280, "height": 720}
+ZOOMED = {"width": 853, "height": 480}  # the same, at 150%
+PHONE = {"width": 360, "height": 700}
+LESSON_2 = "v2_tools/README.md"
+NO_STORAGE = """Object.defineProperty(window, "localStorage", {
+    get() { throw new DOMException("Access is denied.", "SecurityError"); } })"""
+# Visits each address at once, and gives those at which `check` returns something.
+SURVEY = """([addresses, check]) => addresses.flatMap((address) => {
+    history.replaceState(null, "", "#" + address);
+    dispatchEvent(new Event("hashchange"));
+    const section = document.querySelector("main > section:not([hidden])");
+    return check(section) ? [address] : [];
+})"""
 
 
 @pytest.fixture(scope="module")
@@ -38,13 +52,14 @@ def visit(browser, book):
     """Opens the book, and fails the test on any error or any other request."""
     trouble, opened = [], []
 
-    def go(address="", **options):
-        page = browser.new_page(**options)
+    def go(address="", viewport=PROJECTOR, file=book, first="", **options):
+        page = browser.new_page(viewport=viewport, offline=True, **options)
         opened.append(page)
+        page.add_init_script(first)
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("console", lambda message: trouble.append(message.text))
-        page.on("request", lambda r: r.url == book.as_uri() or trouble.append(r.url))
-        page.goto(f"{book.as_uri()}#{address}")
+        page.on("request", lambda r: r.url == file.as_uri() or trouble.append(r.url))
+        page.goto(f"{file.as_uri()}#{address}")
         return page
 
     yield go
@@ -54,7 +69,7 @@ def visit(browser, book):
 
 
 def shown(page, selector):
-    return page.locator(f"{selector}:visible")
+    return page.locator(f"main {selector}:visible")
 
 
 def step_to(page, words):
@@ -65,49 +80,230 @@ def step_to(page, words):
     pytest.fail(f"No slide says {words}.")
 
 
-def test_a_lesson_can_be_reached_and_its_answer_unfolded_by_keyboard(visit):
+def where(page, addresses, check):
+    """The addresses at which `check`, a function of the section on show, is true."""
+    return page.evaluate(f"all => ({SURVEY})([all, {check}])", addresses)
+
+
+def ids(page, selector):
+    return page.locator(selector).evaluate_all("all => all.map(x => x.id)")
+
+
+def test_the_path_leads_from_the_front_page_to_the_last_by_keyboard(visit):
     page = visit()
-    for key in ["Tab", "Tab", "Enter"]:
-        page.keyboard.press(key)
-    expect(shown(page, "h1")).to_have_text("1. The loop")
-    expect(shown(page, ".diagram")).to_contain_text("the only memory")
-    expect(page.get_by_text("Six: the system prompt")).to_be_hidden()
-    shown(page, "summary").press("Enter")
-    expect(page.get_by_text("Six: the system prompt")).to_be_visible()
+    page.get_by_role("link", name="Begin with lesson 1").press("Enter")
+    for name in PATH[:-1]:
+        expect(shown(page, "h1")).to_have_text(title_of(name))
+        shown(page, "[rel=next]").press("Enter")
+    expect(shown(page, "h1")).to_have_text("What is still wood")
+    assert len(PATH) == 9 and PATH[2] == "docs/wire.md"
 
 
-def test_every_link_within_the_book_leads_somewhere(visit):
+@pytest.mark.parametrize("viewport", [PROJECTOR, PHONE], ids=["projector", "phone"])
+def test_the_reference_and_the_extras_are_in_the_contents(visit, viewport):
+    page = visit("diff", viewport)
+    for name in ["docs/gate.md", "v5_sessions/extras/tree/README.md"]:
+        if page.locator("#menu").is_visible():
+            page.locator("#menu").click()
+        page.locator(f"#contents [href='#{name}']").click()
+        expect(shown(page, "h1")).to_have_text(title_of(name))
+
+
+def test_every_link_is_a_link_and_leads_somewhere(visit):
     page = visit()
-    links = page.locator(".page a[href^='#']").evaluate_all("a => a.map(x => x.hash)")
-    ids = page.locator("[id]").evaluate_all("all => all.map(x => '#' + x.id)")
-    assert len(links) > 25 and set(links) <= set(ids)
-    expect(shown(visit("no/such/page"), "h1")).to_have_text("Pinocchio")
+    assert page.locator(".page a:not([href])").all_text_contents() == []
+    links = page.locator("a[href^='#']").evaluate_all(
+        "a => a.map(x => x.hash.slice(1))"
+    )
+    own = set(links) - set(ids(page, "[id]"))
+    assert len(links) > 300
+    assert where(page, sorted(own), "section => section.id === 'missing'") == []
 
 
-def test_arrows_step_through_the_diff_of_any_two_stages(visit):
+def test_the_install_leads_to_the_readmes_own_steps(visit):
+    page = visit("v1_loop/README.md")
+    shown(page, "[href='#start/install']").first.click()
+    command = shown(page, "kbd").filter(has_text="pip install").first
+    expect(command).to_be_in_viewport()
+    assert command.inner_text() in (stages.ROOT / "README.md").read_text("utf-8")
+
+
+def test_a_wrong_address_says_so(visit):
+    page = visit("no/such/page")
+    expect(shown(page, "h1")).to_have_text("There is no such page")
+    expect(shown(page, "code")).to_have_text("#no/such/page")
+    wrong = ["%", f"{LESSON_2}/nothing", "diff/v1/v9", "replay/v4/999", "replay/v1/0"]
+    wrong += ["diff/v1", "diff/constructor", "theme"]
+    right = ["", "diff", "replay", "replay/v4/", "diff/v3/v3", "search"]
+    assert where(page, wrong + right, "section => section.id === 'missing'") == wrong
+
+
+def test_back_and_forward_return_to_the_same_place_every_time(visit):
+    page = visit(LESSON_2)
+    link = shown(page, "[href='#v2_tools/files.py']").first
+    for turn in range(10):
+        link.evaluate("(a, by) => { a.scrollIntoView(); scrollBy(0, by) }", -99 - turn)
+        place = page.evaluate("scrollY")
+        link.click()
+        expect(shown(page, "h1")).to_have_text("v2_tools/files.py")
+        assert page.evaluate("scrollY") == 0
+        page.go_back()
+        expect(shown(page, "h1")).to_have_text("2. Tools")
+        assert page.evaluate("scrollY") == place > 1000
+    page.go_forward()
+    expect(shown(page, "h1")).to_have_text("v2_tools/files.py")
+    page.go_back()
+    page.reload()
+    assert page.evaluate("scrollY") == place
+
+
+def test_a_heading_offers_a_link_to_itself(visit):
+    page = visit(LESSON_2)
+    heading = shown(page, "h2").filter(has_text="Try it")
+    heading.get_by_role("link").click()
+    assert page.url.endswith(f"#{LESSON_2}/try-it")
+    again = shown(visit(f"{LESSON_2}/try-it"), "h2").filter(has_text="Try it")
+    assert 0 < again.bounding_box()["y"] < 100
+
+
+def test_search_finds_a_word_on_any_page_and_goes_to_it(visit):
+    page = visit()
+    page.keyboard.press("/")
+    page.keyboard.type("PAIRED")
+    expect(shown(page, ".results a").first).to_contain_text("2. Tools")
+    page.keyboard.press("Enter")
+    expect(shown(page, "code").filter(has_text="paired").first).to_be_in_viewport()
+    page.go_back()
+    expect(shown(page, ".results")).to_contain_text("v2_tools/tools.py")
+    page.get_by_role("searchbox").fill(f"{HOSTILE} ?&#% (")
+    expect(shown(page, "[role=status]")).to_contain_text(f"No page has “{HOSTILE} ?&#%")
+    page.go_back()
+    expect(shown(page, "h1")).to_have_text("Pinocchio")
+
+
+def test_search_unfolds_the_answer_that_it_found(visit):
+    page = visit(LESSON_2)
+    answer = shown(page, "details").first.locator("p").first
+    expect(answer).to_be_hidden()
+    page.get_by_role("searchbox").fill(answer.text_content())
+    page.keyboard.press("Enter")
+    expect(answer).to_be_in_viewport()
+
+
+def test_copying_a_command_gives_just_the_command(visit):
+    page = visit(LESSON_2, permissions=["clipboard-read"])
+    line = shown(page, ".console .typed").first
+    line.get_by_role("button").click()
+    command = page.evaluate("navigator.clipboard.readText()")
+    assert f"\n$ {command}\n" in (stages.ROOT / LESSON_2).read_text("utf-8")
+    line.evaluate("line => getSelection().selectAllChildren(line)")
+    assert page.evaluate("getSelection().toString()").strip() == command
+
+
+def test_a_printed_lesson_is_whole_dark_on_white_and_has_no_bar(visit):
+    page = visit(LESSON_2, {"width": 680, "height": 900}, color_scheme="dark")
+    page.evaluate("""() => addEventListener("beforeprint", () => {
+        window.printed = document.body.innerText; })""")
+    page.emulate_media(media="print")
+    page.pdf()
+    printed = page.evaluate("printed")
+    source = (stages.ROOT / LESSON_2).read_text("utf-8")
+    source = re.sub(
+        r"(?ms)^```text.*?^```|<!--.*?-->|</?(details|summary)>", "", source
+    )
+    source = re.sub(r"(?m)^```\w+|^you>|^\d\. |\]\([^)]*\)", "", source)
+    words = iter(re.findall(r"[A-Za-z]+", printed))
+    assert [w for w in re.findall(r"[A-Za-z]+", source) if w not in words] == []
+    assert printed.startswith("2. Tools") and "Theme" not in printed
+    assert shown(page, "details[open]").count() == 0
+    expect(page.locator("body")).to_have_css("color", "rgb(0, 0, 0)")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
+    is_cut = """section => [section, ...section.querySelectorAll("pre")]
+        .some(box => box.scrollWidth > box.clientWidth)"""
+    assert where(page, ids(page, ".page"), is_cut) == []
+
+
+@pytest.mark.parametrize("viewport", [PROJECTOR, ZOOMED, PHONE], ids=str)
+def test_every_table_fits_and_no_page_scrolls_sideways(visit, viewport):
+    page = visit("", viewport)
+    addresses = [*ids(page, ".page"), "diff/v1/v5/3", "replay/v4/21", "search?q=e"]
+    is_wide = """section => document.documentElement.scrollWidth > innerWidth
+        || section.scrollWidth > section.clientWidth"""
+    assert where(page, addresses, is_wide) == []
+
+
+@pytest.mark.parametrize("first", ["", NO_STORAGE], ids=["storage", "refused"])
+def test_the_theme_follows_the_system_until_it_is_chosen(visit, first):
+    page = visit(first=first, color_scheme="dark")
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
+    page.get_by_role("button", name="Theme").click()
+    page.reload()
+    expect(page.locator("html")).to_have_css("color-scheme", "light")
+
+
+def test_keys_step_through_a_diff_except_in_a_text_box(visit):
     page = visit("v3_permissions/README.md")
-    page.get_by_role("navigation").get_by_text("Diff").click()
+    page.locator("#bar").get_by_text("Diff").click()
     expect(shown(page, "h2")).to_have_text("agent.py: the top")
-    step_to(page, "Agent.run")
-    expect(shown(page, ".added").first).to_contain_text("self.gate.refusal")
+    for key, number in [("PageDown", 2), ("ArrowRight", 3), ("PageUp", 2)]:
+        page.keyboard.press(key)
+        assert page.url.endswith(f"#diff/v2/v3/{number}")
+    page.get_by_role("searchbox").press("ArrowLeft")
+    expect(shown(page, "output")).to_contain_text("2 of")
+
+
+def test_a_diff_has_a_list_of_files_and_two_layouts(visit):
+    page = visit("diff/v1/v5")
+    step_to(page, "Agent.turn")
     old, new = (shown(page, side).first.bounding_box() for side in (".old", ".new"))
     assert old["y"] == new["y"] and old["x"] + old["width"] <= new["x"]
-    page.keyboard.press("ArrowLeft")
-    expect(shown(page, "output")).to_contain_text("2 of")
-    shown(page, ".choice").first.get_by_text("v5").click()
-    expect(shown(page, ".removed").last).to_contain_text("import Session")
+    page.get_by_role("button", name="One column").click()
+    old, new = (shown(page, x).last.bounding_box() for x in (".removed", ".added"))
+    assert old["x"] == new["x"] and shown(page, ".old .same").count() == 0
+    shown(page, ".files").get_by_text("session.py").click()
+    expect(shown(page, "h2")).to_have_text("session.py: the top")
+    expect(shown(page, ".files [aria-current=true]")).to_contain_text("session.py")
 
 
-def test_a_compaction_shrinks_the_view_and_keeps_the_history(visit):
+def test_the_first_changed_line_of_a_slide_is_on_a_zoomed_screen(visit):
+    page = visit("diff", ZOOMED)
+    slides = page.evaluate("""Object.entries(JSON.parse(diff.dataset.decks))
+        .filter(([name, deck]) => /v1.v[25]|v2.v3|v3.v4|v4.v5|v5.v3/.test(name))
+        .flatMap(([name, deck]) => deck.map((_, index) => `${name}/${index + 1}`))""")
+    is_below = """section => section
+        .querySelector(".slide:not([hidden]) :is(.added, .removed)")
+        .getBoundingClientRect().top > innerHeight - 30"""
+    assert len(slides) > 150
+    for layout in ["One column", "Side by side"]:
+        page.get_by_role("button", name=layout).click()
+        assert where(page, slides, is_below) == []
+
+
+def test_a_replay_shows_the_request_for_a_summary_and_then_the_summary(visit):
     page = visit("replay/v4")
-    step_to(page, "the older half")
+    step_to(page, "asks for a summary")
+    order = stages.load(stages.STAGES[3], "summary").ORDER.split("\n")[-1]
+    expect(shown(page, ".view")).to_contain_text(order, use_inner_text=True)
     before = shown(page, ".history li").count()
-    step_to(page, "The view shrinks")
     page.keyboard.press("ArrowRight")
+    expect(shown(page, "h2")).to_contain_text("is a summary of")
+    expect(shown(page, ".view h3")).to_contain_text("for a summary")
+    expect(shown(page, ".history p")).to_contain_text("name is Ada")
+    page.keyboard.press("ArrowRight")
+    expect(shown(page, ".view p").first).to_contain_text("Summary of the conversation")
     assert shown(page, ".history li").count() == before + 1
-    assert shown(page, ".view li").count() < before
     expect(shown(page, ".history")).to_contain_text("My name is Ada.")
     expect(shown(page, ".view")).not_to_contain_text("My name is Ada.")
+
+
+def test_a_message_and_the_tools_open_whole(visit):
+    page = visit("replay/v4")
+    step_to(page, "Request 4")
+    shown(page, ".history .tool summary").click()
+    notes = (stages.SAMPLE / "notes.txt").read_text("utf-8")
+    assert shown(page, ".history .tool p").inner_text() == notes.strip()
+    shown(page, ".tools summary").click()
+    expect(shown(page, ".tools p").filter(has_text="bash")).to_contain_text('"command"')
 
 
 def test_the_gate_asks_and_a_killed_process_comes_back(visit):
@@ -118,49 +314,48 @@ def test_the_gate_asks_and_a_killed_process_comes_back(visit):
     assert shown(page, ".history li").count() == 0
     step_to(page, "It loads")
     assert shown(page, ".history li").count() == 4
+    step_to(page, "one is made up")
+    expect(shown(page, ".view p").filter(has_text="unknown")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize("stage", stages.STAGES[3:], ids=["v4", "v5"])
-def test_the_replays_history_is_the_agents_own(stage):
-    *earlier, last = script_of(stage)
-    last = type(last)(last.caption, [*last.turns, Say("/messages")], last.flags)
-    followed = replay.Replay()
-    for event in play(stage, [*earlier, last]):
-        followed.follow(event)
-        if event["type"] == "messages":
-            real = [entry for entry in event["messages"] if "role" in entry]
-    assert real == [entry for entry in followed.history if "role" in entry]
-
-
-def test_a_phone_never_scrolls_sideways_and_the_theme_can_be_changed(visit):
-    phone = {"viewport": {"width": 360, "height": 700}, "color_scheme": "dark"}
-    lessons = [f"{name}/README.md" for name in stages.NAMES]
-    for address in [*lessons, "docs/still-wood.md", "diff/v3/v4/3", "replay/v4/20"]:
-        page = visit(address, **phone)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360, address
-    expect(page.locator("html")).to_have_css("color-scheme", "dark")
-    page.get_by_role("button", name="Theme").click()
-    expect(page.locator("html")).to_have_css("color-scheme", "light")
+def test_an_addition_is_routed_and_searched_and_its_script_runs(visit, tmp_path):
+    script = "document.addEventListener('pagechange', e => window.saw = e.detail.id)"
+    addition = Addition(
+        sections='<section class="page" id="a/b"><h1>More</h1><p>xyzzy</p></section>',
+        tail=f"<script>{script}</script>",
+        policy={"script-src": [script_source(script)]},
+    )
+    (tmp_path / "more.html").write_text(document(addition), "utf-8")
+    page = visit("search?q=xyzzy", file=tmp_path / "more.html")
+    shown(page, ".results a").click()
+    expect(shown(page, "h1")).to_have_text("More")
+    assert page.evaluate("saw") == "a/b"
+    assert page.locator("h2 + [data-slot=talk]").count() == len(LESSONS)
 
 
 def test_text_stays_text(browser):
     lesson = (
-        f"# {HOSTILE}\n\n{HOSTILE}\n\n```python\n{HOSTILE}\n```\n\n"
-        f"```\n$ {HOSTILE}\n```\n\n<details>\n<summary>{HOSTILE}</summary>\n\n"
+        f"# {HOSTILE}\n\n{HOSTILE}\n\n`{HOSTILE}`\n\n```python\n{HOSTILE}\n```\n\n"
+        f"```console\n$ {HOSTILE}\n```\n\n```sh\nx  # {HOSTILE}\n```\n\n"
+        f'| ">{HOSTILE} |\n|-|\n| x |\n\n<details>\n<summary>{HOSTILE}</summary>\n\n'
         "![x](https://example.invalid/x.png) [y](javascript:alert(1))"
     )
+    call = {"function": {"name": HOSTILE, "arguments": HOSTILE}}
     slide = replay.Replay([{"role": "user", "content": f'">{HOSTILE}'}])
     page = browser.new_page()
     page.set_content(
-        pages.rendered("a.md", lesson, [])
-        + pages.sentence(f"`{HOSTILE}`")
+        rendered("a.md", lesson, [])
+        + code.sentence(f"`{HOSTILE}`")
         + slide.slide(HOSTILE, HOSTILE)
+        + conversation.message({"role": "assistant", "tool_calls": [call]})
     )
-    assert page.locator("img, script, [href]").count() == 0
-    assert page.inner_text("body").count(HOSTILE) == 9
+    assert page.locator("img, script, [href]:not(.anchor)").count() == 0
+    assert page.text_content("body").count(HOSTILE) == 16
+    page.close()
 
 
-def test_only_a_book_is_overwritten(book, tmp_path, capsys):
+def test_the_book_is_small_and_only_a_book_is_overwritten(book, tmp_path):
+    assert book.stat().st_size < 2_500_000
     (tmp_path / "mine.html").write_text("mine")
     assert dispatch.main(["book", str(tmp_path / "mine.html")]) == 2
     assert (tmp_path / "mine.html").read_text() == "mine"

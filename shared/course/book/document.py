@@ -8,16 +8,29 @@ import base64
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from string import Template
 
+from shared.course.book.contents import contents, groups
 from shared.course.book.diffs import diff_section
+from shared.course.book.front import front_parts
 from shared.course.book.pages import page_sections
 from shared.course.book.replay import replay_section
 
 HERE = Path(__file__).parent
-STYLES = ("theme", "base")
-SCRIPTS = ("router",)
+STYLES = (
+    "theme",
+    "base",
+    "frame",
+    "prose",
+    "code",
+    "front",
+    "messages",
+    "deck",
+    "print",
+)
+SCRIPTS = ("contents", "copy", "deck", "print", "search", "router")  # the router last
 
 
 @dataclass(frozen=True)
@@ -42,24 +55,37 @@ NOTHING = Addition()
 
 
 def document(addition: Addition = NOTHING) -> str:
-    # Each script has a block of its own, so that they share no names.
-    blocks = [f"{{\n{read(f'script/{name}.js')}}}\n" for name in SCRIPTS]
-    script = '"use strict";\n' + "".join(blocks)
-    sections = [*page_sections(), diff_section(), replay_section(), addition.sections]
+    names = list(chain(*groups().values()))
+    front = front_parts(names)
+    sections = [*page_sections(names), diff_section(), replay_section()]
+    theme, script = joined(["theme"]), joined(SCRIPTS)
     return Template(read("book.html")).substitute(
-        policy=policy(script, addition.policy),
+        front,
+        policy=policy([theme, script], addition.policy),
         style="".join(read(f"style/{name}.css") for name in STYLES) + addition.style,
+        theme=theme,
         nav=addition.nav,
         front=addition.front,
-        sections="\n".join(sections),
+        contents=contents(),
+        sections="\n".join([*sections, addition.sections]),
         script=script,
         tail=addition.tail,
     )
 
 
-def policy(script: str, extra: Mapping[str, Sequence[str]]) -> str:
+def joined(scripts: Sequence[str]) -> str:
+    """Each has a block of its own, so they share no names, and talk by events."""
+    blocks = [f"{{\n{read(f'script/{name}.js')}}}\n" for name in scripts]
+    return '"use strict";\n' + "".join(blocks)
+
+
+def policy(scripts: list[str], extra: Mapping[str, Sequence[str]]) -> str:
     """The page may fetch nothing, and run no script but its own."""
-    sources = {"style-src": ["'unsafe-inline'"], "script-src": [script_source(script)]}
+    sources = {
+        "style-src": ["'unsafe-inline'"],
+        "img-src": ["data:"],
+        "script-src": [script_source(script) for script in scripts],
+    }
     for directive, more in extra.items():
         sources.setdefault(directive, []).extend(more)
     directives = [f"{name} {' '.join(allowed)}" for name, allowed in sources.items()]

@@ -1,75 +1,56 @@
-// The address holds all the state: #v2_tools/README.md, #diff/v2/v3/4 or #replay/v4/7.
-const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-const root = document.documentElement;
+// Shows what the address names: #v2_tools/README.md, #diff/v2/v3/4 or #search?q=gate.
+// The section gets an `arrive` event, which it cancels if it has no such address.
+const main = document.querySelector("main");
+const missing = document.getElementById("missing");
 let current = null; // the section on show
-let place = null; // in a deck: its name, the slide's number, and how many there are
+let shownHash = null;
 
 function route() {
-  const address = location.hash.slice(1);
-  const [name, ...rest] = address.split("/");
-  const isDeck = name === "diff" || name === "replay";
-  const target = document.getElementById(isDeck ? name : address);
-  const section = target?.closest("main > section") ?? document.getElementById("start");
-  for (const other of all("main > section")) other.hidden = other !== section;
-  for (const link of all("nav a")) {
-    link.ariaCurrent = (link.dataset.deck ?? link.hash.slice(1)) === section.id;
-  }
-  place = isDeck ? showSlide(section, rest) : null;
-  // From lesson 3, Diff and Replay open at stage 3.
-  const stage = Number((place?.deck ?? section.id).match(/.*\bv(\d)/)?.[1] ?? 1);
-  const later = Math.max(stage, 2);
-  all("[data-deck=diff]")[0].hash = `diff/v${later - 1}/v${later}`;
-  all("[data-deck=replay]")[0].hash = `replay/v${stage}`;
-  document.title = `${section.querySelector("h1")?.textContent ?? name} - Pinocchio`;
-  if (current && current !== section) all("main")[0].focus({ preventScroll: true });
-  if (current !== section) {
-    document.dispatchEvent(new CustomEvent("pagechange", { detail: section }));
-  }
-  current = section;
-  if (target && target !== section) target.scrollIntoView();
+  const before = current;
+  const [path, query] = location.hash.slice(1).split("?");
+  const target = find(path || "start");
+  show(target?.closest("main > section") ?? missing);
+  if (target && target !== current) target.scrollIntoView();
   else scrollTo(0, 0);
+  const detail = { path, target, words: new URLSearchParams(query).get("q") ?? "" };
+  const options = { detail, bubbles: true, cancelable: true };
+  if (!current.dispatchEvent(new CustomEvent("arrive", options))) show(missing);
+  if (history.state) scrollTo(0, history.state.top);
+  shownHash = location.hash;
+  missing.querySelector("code").textContent = location.hash;
+  if (current !== before) announce(before);
 }
 
-function showSlide(section, parts) {
-  const decks = JSON.parse(section.dataset.decks);
-  const choices = all(".choice", section);
-  let deck = [section.id, ...parts.slice(0, choices.length)].join("/");
-  if (!(deck in decks)) deck = section.id === "diff" ? "diff/v1/v2" : "replay/v1";
-  const total = decks[deck].length;
-  const number = Math.min(Math.max(parseInt(parts[choices.length]) || 1, 1), total);
-  const slides = all(".slide", section);
-  const slide = slides[decks[deck][number - 1]];
-  for (const other of slides) other.hidden = other !== slide;
-  for (const list of all("pre, ol", slide)) list.scrollTop = list.scrollHeight;
-  section.querySelector("output").value = `${number} of ${total}`;
-  choices.forEach((choice, index) => {
-    for (const link of all("a", choice)) {
-      const wanted = deck.split("/");
-      link.ariaCurrent = wanted[index + 1] === link.dataset.stage;
-      wanted[index + 1] = link.dataset.stage;
-      link.href = `#${wanted.join("/")}`;
-    }
-  });
-  return { deck, number, total };
+function find(path) {
+  const deck = document.getElementById(path.split("/")[0]);
+  if (deck?.matches(".deck")) return deck;
+  try {
+    return document.getElementById(decodeURIComponent(path));
+  } catch {
+    return null; // a stray %
+  }
 }
 
-function step(by) {
-  const number = Math.min(Math.max(place.number + by, 1), place.total);
-  history.replaceState(null, "", `#${place.deck}/${number}`);
-  route();
+function show(section) {
+  for (const other of main.children) other.hidden = other !== section;
+  current = section;
+  document.body.dataset.shows = section.id === "start" ? "front" : section.classList[0];
 }
 
-addEventListener("keydown", (event) => {
-  if (event.target.closest("input, textarea, select, [contenteditable]")) return;
-  const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (!by || !place || event.altKey || event.ctrlKey || event.metaKey) return;
-  event.preventDefault();
-  step(by);
-});
-for (const button of all("[data-step]")) {
-  button.addEventListener("click", () => step(Number(button.dataset.step)));
+function announce(before) {
+  const title = current.querySelector("h1")?.textContent ?? current.id;
+  document.title = current.id === "start" ? title : `${title} - Pinocchio`;
+  if (before && document.activeElement.id !== "query") main.focus({ preventScroll: true });
+  document.dispatchEvent(new CustomEvent("pagechange", { detail: current }));
 }
-root.classList.toggle("dark", matchMedia("(prefers-color-scheme: dark)").matches);
-all("#theme")[0].addEventListener("click", () => root.classList.toggle("dark"));
+
+// The browser would restore the place while the page that it belongs to is still hidden.
+function rememberPlace() {
+  if (location.hash === shownHash) history.replaceState({ top: scrollY }, "");
+}
+
+history.scrollRestoration = "manual";
+addEventListener("scrollend", rememberPlace);
+addEventListener("click", rememberPlace, { capture: true });
 addEventListener("hashchange", route);
 route();

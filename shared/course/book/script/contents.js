@@ -1,0 +1,42 @@
+// The bar and the list of contents: where the reader is, and the headings of that page.
+const menu = document.getElementById("menu");
+const contents = document.getElementById("contents");
+const headings = document.createElement("ul");
+headings.className = "headings";
+
+function markPlace(section) {
+  headings.remove();
+  for (const link of document.querySelectorAll("#bar a, #contents a")) {
+    link.ariaCurrent = (link.dataset.deck ?? link.hash.slice(1)) === section.id;
+  }
+  const items = [...section.querySelectorAll(":scope > h2[id]")].map((heading) => {
+    const item = document.createElement("li");
+    const link = item.appendChild(document.createElement("a"));
+    link.href = `#${heading.id}`;
+    link.textContent = heading.textContent;
+    return item;
+  });
+  headings.replaceChildren(...items);
+  contents.querySelector("[aria-current=true]")?.after(headings);
+}
+
+// From lesson 3, Diff and Replay open at stage 3.
+function aimDecks(path) {
+  const stage = Number(path.match(/.*\bv([1-5])/)?.[1] ?? 1);
+  const later = Math.max(stage, 2);
+  document.querySelector("[data-deck=diff]").hash = `diff/v${later - 1}/v${later}`;
+  document.querySelector("[data-deck=replay]").hash = `replay/v${stage}`;
+}
+
+document.addEventListener("pagechange", (event) => markPlace(event.detail));
+addEventListener("arrive", (event) => aimDecks(event.detail.path));
+addEventListener("click", (event) => {
+  const opens = event.target === menu && menu.ariaExpanded === "false";
+  menu.ariaExpanded = opens;
+  if (opens) contents.querySelector("a").focus({ preventScroll: true });
+});
+contents.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape") return;
+  menu.ariaExpanded = false;
+  menu.focus();
+});
