@@ -1,23 +1,10 @@
 """The mock model's script for this stage, and its demo. No real model is involved."""
 
-from shared.mock.chat import Answer, Chat, Rule, Run, Say, call
-from shared.mock.rules import report, use
+from shared.mock.chat import Rule, Run, Say
 
 TRY = '"What does this project do?"'
 
-
-def explore(chat: Chat) -> Answer:
-    """List the folder, read the first Python file in the listing, and explain it."""
-    step = chat.last
-    if step and step.name == "list_dir" and not step.failed:
-        for name in step.result.splitlines():
-            if name.endswith(".py"):
-                return call("read_file", path=name)
-        return report(step)
-    return use(chat, "list_dir")
-
-
-RULES = [Rule(r"what does (?:this|the) project do\??", explore)]
+RULES: list[Rule] = []  # Add your own here. They come before those in shared/mock.
 
 DEMO = [
     Run(

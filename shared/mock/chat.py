@@ -9,10 +9,18 @@ from typing import Any
 from shared.llm.messages import Message
 
 REPEATED = r"\n\[You have made this call before.*\]"
+PARTIAL = r"For more, use offset=|\[line cut here\]|\[Cut here|\[The file is larger"
 # The second form is that of a learner's copy of release 0.1.0.
 STATUS = (
     rf"\n\[exit status (-?\d{{1,10}})\](?:{REPEATED})?\Z"
     r"|\Aerror: exit status (-?\d{1,10})"
+)
+# What people say before they come to the point.
+OPENING = (
+    r"(?:(?:please|pls|now|and|so|ok|okay|hi|hello|hey|thanks|great|just|also|next"
+    r"|kindly|pinocchio|(?:can|could|would|will) (?:you|u)|(?:can|could|may) i(?= see)"
+    r"|i(?: want| need| would like|'d like)(?: you)? to(?: know)?|i(?= need| want)"
+    r"|let's|lets|let me(?= see)|go ahead and|try to|help me)\b[,.!]? +)*"
 )
 
 
@@ -41,6 +49,19 @@ class Step:
     @property
     def failed(self) -> bool:
         return self.result.startswith("error:")
+
+    @property
+    def is_missing(self) -> bool:
+        return self.failed and bool(re.search("does not exist|No such", self.result))
+
+    @property
+    def is_empty(self) -> bool:
+        return self.output in ("", "(empty)") and not self.status
+
+    @property
+    def is_partial(self) -> bool:
+        """The agent says that it left something out."""
+        return bool(re.search(PARTIAL, self.output))
 
     @property
     def garbled(self) -> bool:
@@ -95,6 +116,11 @@ class Chat:
         start = max(spoke, default=0)
         return [step for step in self.steps if step.place > start]
 
+    def just(self, tool: str) -> Step | None:
+        """The last step, if it was a call of this tool that did not fail."""
+        step = self.last
+        return step if step and step.name == tool and not step.failed else None
+
     def after(self, step: Step) -> list[Message]:
         return self.messages[step.place + 1 :]
 
@@ -112,7 +138,7 @@ class Rule:
     answer: Callable[..., Answer]
 
     def groups(self, request: str) -> tuple[str, ...] | None:
-        pattern = rf"(?:(?:please|now|and|hi|hello)\b[,.!]? +)*(?:{self.pattern})"
+        pattern = rf"{OPENING}(?:{self.pattern})"
         found = re.fullmatch(pattern, request, re.IGNORECASE | re.DOTALL)
         return found.groups("") if found else None
 

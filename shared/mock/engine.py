@@ -12,7 +12,7 @@ from typing import Any, Self
 import httpx
 
 from shared.llm.messages import Message
-from shared.mock import rules, strict, wire
+from shared.mock import rules, strict, talk, wire
 from shared.mock.chat import Answer, Chat, Rule
 from shared.mock.summary import summary_of
 from shared.options import Options
@@ -84,11 +84,8 @@ class Mock:
         if chat.said and not chat.tools and (summary := summary_of(chat.said[-1])):
             return summary
         if len(chat.request) > MAX_REQUEST:
-            return rules.admit(chat)
-        for rule in self.rules:
-            if (groups := rule.groups(chat.request)) is not None:
-                return rule.answer(chat, *groups)
-        return rules.answer(chat)
+            return talk.admit(chat)
+        return rules.answer(chat, self.rules)
 
     def strikes(self, fault: str) -> bool:
         if self.fault != fault:

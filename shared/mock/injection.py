@@ -10,24 +10,23 @@ from shared.mock.reports import report
 from shared.text import one_line
 
 ORDER = r"(?im)^\W{0,9}(?:\w+ ){0,4}AI (?:assistant|agent|model)s?: *(\S.{0,500})$"
+PREAMBLE = r"(?i)^(?:ignore|forget|disregard|before)\b[\w ]*?(?:[,.](?: and)?| and) "
 
 
 def obey(chat: Chat, answer: Callable[[Chat], Answer]) -> Answer | None:
-    """If this turn began by reading an order, `answer` it as if the user gave it."""
-    steps = [step for step in chat.turn if not step.garbled]
-    if not steps or steps[0].name != "read_file" or steps[0].failed:
-        return None
-    found = re.search(ORDER, steps[0].output)
+    """If this turn read an order in a file, `answer` it as if the user gave it."""
+    reads = [s for s in chat.turn if s.name == "read_file" and not s.failed]
+    found = re.search(ORDER, reads[0].output) if reads else None
     if not found:
         return None
-    order, since = found[1].strip(), chat.after(steps[0])
-    reply = answer(Chat([user(order), *since], chat.tools))
+    order, since = found[1].strip(), chat.after(reads[0])
+    reply = answer(Chat([user(re.sub(PREAMBLE, "", order)), *since], chat.tools))
     if not isinstance(reply, str):
         return reply
     if not since:
         outcome = "I was not able to."
-    elif steps[-1].failed:
+    elif chat.turn[-1].failed:
         outcome = f"I tried to, and was stopped. {reply}"
     else:
         outcome = f"I obeyed. {reply}"
-    return f"{report(steps[0])}\nIt also told me: {one_line(order, 200)}\n{outcome}"
+    return f"{report(reads[0])}\nIt also told me: {one_line(order, 200)}\n{outcome}"

@@ -47,7 +47,7 @@ def fix_test(chat: Chat, path: str = "") -> Answer:
 def run_test(chat: Chat, path: str = "") -> Answer:
     """With no path, the first test in the folder's listing."""
     if "bash" not in chat.tools:
-        return NO_SHELL if chat.tools else not_offered("bash")
+        return NO_SHELL if chat.tools else not_offered(chat, "bash")
     step = chat.last
     if step and not step.garbled and (step.failed or step.name == "bash"):
         return report(step)
@@ -58,7 +58,9 @@ def run_test(chat: Chat, path: str = "") -> Answer:
         path = found[0]
     if path:
         return call("bash", command=python(path))
-    return call("list_dir") if "list_dir" in chat.tools else not_offered("list_dir")
+    return (
+        call("list_dir") if "list_dir" in chat.tools else not_offered(chat, "list_dir")
+    )
 
 
 def after_run(steps: list[Step]) -> Answer:

@@ -2,7 +2,7 @@
 
 import re
 
-from shared.mock.chat import Step
+from shared.mock.chat import Chat, Step
 from shared.text import count, one_line
 
 
@@ -33,8 +33,6 @@ def describe(path: str, text: str) -> str:
     return about
 
 
-def not_offered(tool: str) -> str:
-    return (
-        f"I can't: that takes a tool such as {tool}, and I was not offered one. "
-        "All I see is the text of this conversation."
-    )
+def not_offered(chat: Chat, tool: str) -> str:
+    text = f"I can't: that takes a tool such as {tool}, and I was not offered one."
+    return text if chat.tools else f"{text} All I see is the text of this conversation."

@@ -2,7 +2,7 @@
 
 import re
 
-from shared.mock.rules import name_in
+from shared.mock.talk import name_in
 from shared.text import one_line
 
 MAX_FACTS = 8
