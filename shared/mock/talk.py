@@ -14,8 +14,9 @@ HOW_ARE_YOU = (
     r"how(?: are you|'s it going| is it going)(?: doing)?(?: today)?|what's up"
 )
 THANKS = (
-    r"(?:\w+[,.!]? ){0,3}(?:thanks|thank you|thx|cheers)"
-    r"(?:[,.!]? (?:a lot|so much|very much|again|pinocchio|for (?:the|your) help"
+    r"(?:(?:\w+ )?(?:great|perfect|nice|cool|awesome|work\w*|many)[,.!]? )?"
+    r"(?:thanks|thank you|thx|cheers)"
+    r"(?:[,.!]? (?:a lot|so much|very much|again|pinocchio|for (?:\w+ )?\w+"
     r"|that(?:'s| is| was)? \w+))*"
     r"|great|perfect|nice|cool|awesome|ok|okay|(?:good|nice) (?:job|work)"
 )
@@ -25,7 +26,7 @@ ABILITIES = (
     r"(?:can you|you can|are you|do you|can i)"
     r"(?: (?:do|help|me|with|for|have|use|ask|you|to|able|capable|of|know|support"
     r"|here|access|understand|say|actually))+"
-    r"|(?:what are|list|show me) your (?:tools|capabilities|abilities|commands|features)"
+    r"|(?:what are|list|show me) your (?:tools|(?:cap)?abilities|commands|features)"
 )
 WHAT_I_TAKE = [
     ("list_dir", "list the files"),

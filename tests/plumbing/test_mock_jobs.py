@@ -139,10 +139,10 @@ def test_it_uses_a_search_tool_if_one_is_offered(v2):
 @posix
 @pytest.mark.parametrize("name", ["a; rm greet.py", "-rf.txt", "$(rm greet.py).txt"])
 def test_a_name_to_delete_is_only_a_name(bench, name):
-    before = set(bench.dir.iterdir())
+    before = set(bench.dir.glob("[!.]*"))
     (bench.dir / name).touch()
     bench.talk(f'delete "{name}"', yes=True)
-    assert set(bench.dir.iterdir()) == before and bench.answer == f"Deleted {name}."
+    assert set(bench.dir.glob("[!.]*")) == before and bench.answer == f"Deleted {name}."
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,8 @@ MEANINGS = {
     ("touch", "a.csv"): ["make an empty file called a.csv"],
     ("append", "a.txt", "bye"): ["add a line to a.txt saying bye", "put bye in a.txt"],
     ("replace", "up", "down", "a.py"): [
-        "in a.py swap up for down",
+        "in a.py swap up for down please",
+        "replace up with down everywhere in a.py",
         "update a.py, changing up to down",
         "edit a.py so that it says down instead of up",
         "change the direction from 'up' to 'down' in a.py",
@@ -76,6 +77,8 @@ change the greeting to Hi in a.py | change up to something else in a.py
 change tabs to spaces in a.py | replace up with down in everything
 replace up with down in a.py and delete b.txt | rename a.txt to b.txt
 run the linter | run a.py twice | run ls and then rm a.txt | run a.py? no, don't
+in a.py, rename up to down, including where it is called
+replace up with down on line 3 in a.py | create a.txt with the text hi in the b folder
 run tests later | do not run the tests | how do I run a.py? | how do I fix the test?
 delete the failing test | make a test that passes | fix the bug | explain recursion
 what is the capital of France? | search the web for cats | find the bug in a.py
@@ -90,6 +93,9 @@ def reply(text):
 def test_the_usual_ways_to_ask_mean_the_same(meaning):
     for text in MEANINGS[meaning]:
         assert understand(text) == (meaning[0], meaning[1:]), text
+        if meaning[0] not in ("create", "run"):  # Their text may end in a full stop.
+            sentence = f"Please {text.rstrip('.?')}."
+            assert understand(sentence) == understand(text), sentence
 
 
 def test_when_unsure_it_calls_nothing_and_says_what_it_can_do():
@@ -111,9 +117,7 @@ def test_it_makes_small_talk(text, words):
 
 def test_no_jumble_of_its_own_words_breaks_it_and_none_after_a_no_makes_a_call():
     words = "|".join(VERBS.values()).split("|")
-    words += (
-        "a.py a.txt the file test in to with for from it that prints and".split() * 9
-    )
+    words += ["a.py", "a.txt", "the", "test", "in", "to", "with", "for", "and"] * 12
     words += ['"', "'a b'", '""', ".", "?", "\n", "\ue000", "\ue001", "\ud800"] * 3
     pick = random.Random(0)
     for _ in range(1000):

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from shared.mock.chat import OPENING
 from shared.mock.plain import changing, looking, running
-from shared.mock.plain.words import THE_FILE, Wish, fit, has, masked
+from shared.mock.plain.words import THE_FILE, Wish, fit, has, masked, trimmed
 
 Reader = Callable[[str, str], Wish | None]  # takes the verb, and the words after it
 
@@ -77,7 +77,7 @@ def verb_first(text: str) -> str:
     lead = r"(?:in|inside|edit|update|modify|open)"
     link = r"[,:]? (?:and |to |by |so that you )?"
     verb = r"(replac|chang|swap|switch|renam|remov|delet|find|search)(?:e|p?ing)?"
-    found = fit(rf"{lead} {THE_FILE}{link}{OPENING}{verb} (.+?)[.?!]*", text)
+    found = fit(rf"{lead} {THE_FILE}{link}{OPENING}{verb} (.+)", trimmed(text))
     if not found:
         return text
     path, stem, rest = found.groups()

@@ -38,6 +38,13 @@ TO_PRINT = (
     r"(?!(?:fib\w*|fizzbuzz|factorial|pi|date|time|itself|(?-i:[a-z]+s))$)\w+"
     r"|(?:hello|hi|hey|good\w*),? (?!twice|forever)\w+"
 )
+# More has been said about where or how than one plain call would honour.
+QUALIFIED = (
+    r" (?:but|unless|except|including|because|wherever|(?:and|in) (?:all|every|both)) "
+    r"|, (?:\w+ ){3,}(?!in )|(?<!with)(?<!to) only | (?:on|in|at) line \d"
+    r"| (?:in|under) (?:the \w+ (?:folder|directory|function)|\w+/(?!\S))"
+)
+HELLO_WORLD = r"(?i)^an? (?:python )?hello,? world (?:program|script)"
 NO_NAME = r"it|there|here|them|all|every\w+"
 
 
@@ -47,6 +54,7 @@ def create(verb: str, rest: str) -> Wish | None:
     rest = trimmed(rest)
     if verb in ("add", "need", "want") and not has(r"^an? .*\b(?:file|script) ", rest):
         return None
+    rest = re.sub(HELLO_WORLD, r"a script that prints hello world", rest)
     if found := fit(rf"{NEW_FILE}(?:{CALLED})?({FILE})(?: file)?,?(?: (.+))?", rest):
         name, clause = found.groups("")
     elif found := fit(
@@ -92,7 +100,7 @@ def content(path: str, clause: str) -> str | None:
         r"(?: (?:in|inside|into|to) it| inside| when (?:it is |it's )?run)?",
         clause,
     )
-    if not found or not (text := exact(found[3])):
+    if not found or has(QUALIFIED, clause) or not (text := exact(found[3])):
         return None
     is_quoted = has(QUOTED, found[3])
     is_program = path.lower().endswith((".py", ".sh"))
@@ -135,9 +143,11 @@ def store(verb: str, rest: str) -> Wish | None:
 
 
 def change(verb: str, rest: str) -> Wish | None:
-    if verb == "replace" and (found := fit(r"(.+?) with (.+) in (\S+)", trimmed(rest))):
+    rest = re.sub(r"(?i) everywhere\b", "", trimmed(rest))
+    if has(QUALIFIED, rest):
+        return None
+    if verb == "replace" and (found := fit(r"(.+?) with (.+) in (\S+)", rest)):
         return replace_as_typed(*found.groups())
-    rest = trimmed(rest)
     if has(r" (?:to|into) (?:(?:upper|lower) ?case|tabs|spaces)\b", rest):
         return None
     file = THE_FILE.replace(f"({FILE})", f"(?P<path>{FILE})")
@@ -169,11 +179,7 @@ def change(verb: str, rest: str) -> Wish | None:
 
 def replace_as_typed(old: str, new: str, path: str) -> Wish | None:
     """`replace A with B in FILE` takes any name, and any A and B."""
-    if (
-        has(TO_COMPOSE, new)
-        or has(r"\b(?:but|unless|except) ", new)
-        or fit(NO_NAME, path)
-    ):
+    if has(TO_COMPOSE, new) or fit(NO_NAME, path):
         return None
     label = r"(?i)^(?:the (?:word|text|string)|(?:all|every) \w+ of) "
     old, new = (literal(re.sub(label, "", text)) for text in (old, new))

@@ -24,7 +24,7 @@ FILLER = (
     "working whole full entire quick short brief briefly file called named contents "
     "content contain contains say says exist available look looks like work works "
     "long big lines line text code source python functions defined define written "
-    "list summary overview kind exactly"
+    "list summary overview kind exactly first"
 )
 FOLDER = "files filenames folder folders directory directories dir everything structure"
 PROJECT = "project repo repository codebase workspace program app"
@@ -97,8 +97,8 @@ def search(verb: str, rest: str) -> Wish | None:
     found = fit(rf"(.+) (?:in|inside|across|within|through|from) {PLACE}", rest)
     rest, path = found.groups() if found else (rest, None)
     asked = [
-        rf"(?:me )?(?:(?:all|the|any|every|which|what|there) )*(?:files?|lines?|places?) "
-        rf"(?:that |which )?(?:{HOLDS}|with) (?P<text>.+)",
+        rf"(?:me )?(?:(?:all|the|any|every|which|what|there) )*"
+        rf"(?:files?|lines?|places?) (?:that |which )?(?:{HOLDS}|with) (?P<text>.+)",
         rf"(?:me )?where (?P<text>.+?) (?:is )?{OCCURS}",
     ]
     if verb in ("where", "where's"):

@@ -33,7 +33,7 @@ ABOUT_TESTS = (
     "the a my our this that it them its it's there's there is are so to and in for of "
     "with all any unit python project please can could you test tests suite failing "
     "fails fail failed failure failures broken red bug code pass passes passing green "
-    "whatever what what's why out up figure find then again until one keeps still"
+    "whatever what what's why out up figure find then again until one keeps still file"
 )
 FIXING = "fix repair debug solve sort"
 RUNNING = "run rerun execute check do does see if whether tell me"
@@ -45,7 +45,7 @@ def tests(text: str) -> Wish | None:
     rest = others(words, f"{ABOUT_TESTS} {FIXING} {RUNNING} make get")
     files = [literal(word) for word in rest if is_file(word)]
     test = next((name for name in files if re.match(TEST_FILE, name)), "")
-    if len(files) < len(rest) or not (test or has(r"\btests?(?![\w.])", text)):
+    if len(files) < len(rest) or not (test or has(r"\btests?\b(?!\.\w)", text)):
         return None
     asks_how = has(r"^(?:what|why|do|does|is|are|if|whether)\b", text)
     makes_pass = has(r"\b(?:make|get) (?!a )\S.*\b(?:pass|passing|green)\b", text)
@@ -67,6 +67,7 @@ def run(verb: str, rest: str) -> Wish | None:
     if has(SHELL_SYNTAX, rest) or has(r"^(?:echo|printf) ", rest):
         return wish("run", literal(rest))
     rest = re.sub(r"(?i) in (?:the|a) (?:shell|terminal)$", "", trimmed(rest))
+    rest = re.sub(r"(?i) as (?:the|its|an?) (?:name|argument)$", "", rest)
     given = r"(?:the )?(?:name |arguments? |arg )?"
     script = re.sub(r"(?i)^the (?:python )?(?:script|program) (?=\S+\.py)", "", rest)
     found = fit(rf"{THE_FILE}(?: script)?(?: (with {given})?(.+))?", script)
