@@ -77,7 +77,7 @@ def names_a_file(verb: str, rest: str) -> bool:
         return has(
             r"\b(?:in|summary of) (?:the |my )?\w+(?: \w+)?$|the .+ says?$", rest
         )
-    is_bare = verb not in ("explain", "describe") and fit(r"(?:me )?\S+", rest)
+    is_bare = verb not in ("explain", "describe") and fit(r"(?:me )?[\w-]+", rest)
     return bool(is_bare or has(r"\b(?:the|my) ", rest))
 
 
