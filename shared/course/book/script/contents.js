@@ -17,7 +17,13 @@ function markPlace(section) {
     return item;
   });
   headings.replaceChildren(...items);
-  contents.querySelector("[aria-current=true]")?.after(headings);
+  const here = contents.querySelector("[aria-current=true]");
+  if (!here) return;
+  here.after(headings);
+  const top = here.offsetTop - contents.scrollTop;
+  if (top < 0 || top > contents.clientHeight * 0.8) {
+    contents.scrollTop = here.offsetTop - contents.clientHeight / 3;
+  }
 }
 
 // From lesson 3, Diff and Replay open at stage 3.

@@ -73,4 +73,8 @@ addEventListener("click", ({ target }) => {
   if (target.matches(".deck [data-step]")) step(Number(target.dataset.step));
   if (target.matches(".deck [data-layout]")) chooseLayout(target.dataset.layout);
 });
-chooseLayout(innerWidth > 1000 ? "two" : "one");
+// A zoom or a turned phone changes which layout can be read.
+const wide = matchMedia("(min-width: 1000px)");
+const fitLayout = () => chooseLayout(wide.matches ? "two" : "one");
+wide.addEventListener("change", fitLayout);
+fitLayout();

@@ -46,14 +46,18 @@ function result({ section, heading, block }, query) {
   link.href = `#${heading.id}?${new URLSearchParams({ q: query })}`;
   link.textContent = section.querySelector("h1")?.textContent ?? section.id;
   if (heading !== section) link.append(` › ${heading.textContent}`);
-  const text = textOf(block);
-  const start = Math.max(text.toLowerCase().indexOf(split(query)[0]) - 70, 0);
-  const end = start + 190;
-  const excerpt = `${start ? "…" : ""}${text.slice(start, end)}${end < text.length ? "…" : ""}`;
   if (!block.matches("h1, h2, h3")) {
-    item.appendChild(document.createElement("p")).textContent = excerpt;
+    item.appendChild(document.createElement("p")).textContent = excerpt(block, query);
   }
   return item;
+}
+
+function excerpt(block, query) {
+  const words = textOf(block).trim().split(" ");
+  const [wanted] = split(query);
+  const start = Math.max(words.findIndex((word) => word.toLowerCase().includes(wanted)) - 10, 0);
+  const end = start + 28;
+  return `${start ? "… " : ""}${words.slice(start, end).join(" ")}${words[end] ? " …" : ""}`;
 }
 
 // Highlights the words without changing the page, and returns where they are.
