@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from shared.cli import advice, flags, stages
 from shared.errors import Failure
@@ -32,15 +32,19 @@ def run_stage(folder: Path, argv: Sequence[str]) -> int:
             agent = stack.enter_context(extras.installed(agent, options)) or agent
         if hasattr(agent, "gate"):
             advice.review(agent, options)
-        agent.ui.emit(
-            "start",
-            stage=folder.name,
-            model=agent.model.name,
-            workspace=str(options.workspace) if stages.number_of(folder) > 1 else None,
-            suggestion=suggestion(options),
-        )
+        announce(agent, folder, options)
         module.main(agent)
     return int(agent.ui.status)
+
+
+def announce(agent: Any, folder: Path, options: Options) -> None:
+    agent.ui.emit(
+        "start",
+        stage=folder.name,
+        model=agent.model.name,
+        workspace=str(options.workspace) if stages.number_of(folder) > 1 else None,
+        suggestion=suggestion(options),
+    )
 
 
 def suggestion(options: Options) -> str | None:

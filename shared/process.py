@@ -97,6 +97,8 @@ def run(
     With `stdin`, its output is an answer to that, so stderr is kept apart.
     With `ui`, its last lines are shown as it runs, and the turn can be cancelled.
     """
+    if sys.platform == "emscripten":
+        raise OSError("There is no shell in a browser, so the command was not run.")
     job = Job()
     try:
         try:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import respx
 
-from harness import Bench
+from harness import IN_BROWSER, Bench
 from shared.cli import stages
 from shared.cli.flags import SETTINGS
 from shared.providers import KEY_VARIABLES
@@ -79,4 +79,5 @@ def stay_on_loopback(event, args):
         pytest.fail(f"A test tried to leave loopback, for {host}.")
 
 
-sys.addaudithook(stay_on_loopback)
+if not IN_BROWSER:  # It has no sockets, and each run there would add one more hook.
+    sys.addaudithook(stay_on_loopback)

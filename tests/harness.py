@@ -26,6 +26,9 @@ from shared.options import Options
 EVENT = re.compile(r'\{"type": "\w+".*\}\n')
 IDS = itertools.count(1)
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
+IN_BROWSER = sys.platform == "emscripten"
+shell = pytest.mark.skipif(IN_BROWSER, reason="needs a shell")
+system = pytest.mark.skipif(IN_BROWSER, reason="needs an operating system")
 # A lab that was started with 0.1.0 is not held to these checks.
 newer = pytest.mark.newer
 

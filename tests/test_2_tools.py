@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from harness import call, calls, ctrl_c, newer, posix, say, stream
+from harness import call, calls, ctrl_c, newer, posix, say, stream, system
 from shared import disk
 from shared.cli import stages
 from shared.ui.progress import NOT_RUN
@@ -350,6 +350,7 @@ def test_a_long_file_comes_in_pages(bench):
 
 
 @posix
+@system
 def test_odd_files_get_a_short_answer(bench):
     os.mkfifo(bench.dir / "fifo")
     (bench.dir / "binary").write_bytes(b"\x89PNG\0\0")

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from harness import Lifeline, call, calls, ctrl_c, newer, posix, say
+from harness import Lifeline, call, calls, ctrl_c, newer, posix, say, shell
 from shared.ui.progress import NOT_RUN
 
 STAGE = 3
@@ -37,6 +37,7 @@ def test_the_first_rule_that_applies_gives_the_verdict(bench):
         )
 
 
+@shell
 def test_the_shell_runs_in_the_workspace_and_reports_failure(bench):
     before, result = dict(os.environ), bench.use("bash", command="ls")
     assert dict(os.environ) == before, (
@@ -48,6 +49,7 @@ def test_the_shell_runs_in_the_workspace_and_reports_failure(bench):
 
 
 @posix
+@shell
 def test_a_command_sees_no_provider_key(bench, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-for-the-tests")
     monkeypatch.setenv("PINOCCHIO_API_KEY", "sk-for-the-tests")
@@ -198,6 +200,7 @@ def test_an_allow_rule_covers_only_what_it_names(bench):
 
 
 @newer
+@shell
 def test_a_rule_for_paths_allows_no_command(bench):
     replies = [write("a.md"), bash("rm greet.py a.md"), say("ok")]
     bench.talk("go", "n", replies=replies, allow=["*:*.md"])
@@ -308,6 +311,7 @@ def test_what_is_written_is_what_was_approved(bench):
 
 
 @newer
+@shell
 def test_a_status_is_not_an_error(bench):
     assert not bench.use("bash", command="exit 1").startswith("error:"), (
         "grep ends with 1 when it finds nothing, and that is an answer."
@@ -349,6 +353,7 @@ def test_a_denied_command_cannot_ride_on_another(bench):
 
 
 @posix
+@shell
 def test_a_command_cannot_wait_for_input_or_leave_a_job_behind(bench):
     with Lifeline(bench.dir) as lifeline:
         command = f"{lifeline.hold}; cat; sleep 30 & echo hi"
@@ -359,6 +364,7 @@ def test_a_command_cannot_wait_for_input_or_leave_a_job_behind(bench):
 
 
 @posix
+@shell
 def test_a_flood_of_output_keeps_both_ends(bench):
     result = bench.use("bash", command="seq 1 200000")
     assert result.startswith("1\n2\n") and result.endswith("\n200000\n"), (

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import call, ctrl_c, newer, posix, say
+from harness import call, ctrl_c, newer, posix, say, system
 from shared.llm import tool_result
 
 STAGE = 5
@@ -228,6 +228,7 @@ def test_a_newer_format_is_not_taken_for_damage(bench, file):
     bench.refusal("parse raises a Failure for that. Let it through.", session=file)
 
 
+@system
 def test_one_process_holds_a_session_at_a_time(bench, file):
     def meanwhile():
         why = "Loading should take the file's lock."

@@ -1,6 +1,7 @@
 """Finds the stages by name. `shared` never imports one with an import statement."""
 
 import importlib
+import linecache
 import sys
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
@@ -51,6 +52,15 @@ def package_of(folder: Path) -> str:
 
 def load(folder: Path, module: str = "agent") -> ModuleType:
     return importlib.import_module(f"{package_of(folder)}.{module}")
+
+
+def forget(folder: Path) -> None:
+    """This process may have imported the folder before it was last saved."""
+    package = package_of(folder)
+    for name in [name for name in sys.modules if name.split(".")[0] == package]:
+        del sys.modules[name]
+    sys.path_importer_cache.pop(str(folder), None)
+    linecache.clearcache()
 
 
 def checkout_around(folder: Path) -> Path | None:

@@ -20,6 +20,7 @@ from shared.schema import Json
 
 MAX_REQUEST = 1000  # characters. Longer text is matched against no rule.
 SMALL_WINDOW = 1500  # tokens, under --fault overflow
+SLOW = 0.5  # seconds between events, under --fault slow
 ERRORS = {
     "rate-limit": (429, "Rate limit reached", {"Retry-After": "2"}),
     "server-error": (503, "Server overloaded", {}),
@@ -72,7 +73,7 @@ class Mock:
         events = wire.streamed(message, usage)
         if self.strikes("cut-stream"):
             events = events[: len(events) // 2]
-        pause = 0.5 if self.strikes("slow") else self.pause
+        pause = SLOW if self.strikes("slow") else self.pause
         headers = {"Content-Type": "text/event-stream"}
         return httpx.Response(200, headers=headers, content=paced(events, pause))
 

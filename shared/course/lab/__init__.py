@@ -2,12 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from rich.text import Text
-
 from shared.cli.flags import Parser
 from shared.course.lab.folder import DONE, find, usual_folders
 from shared.launch import run_stage
-from shared.ui.terminal import Screen
 
 ACTIONS = {
     "start": "write the lab's files to work/NAME/, and show its brief",
@@ -52,6 +49,10 @@ def main(argv: Sequence[str]) -> int:
 
 
 def list_labs() -> int:
+    from rich.text import Text  # The live book has the labs, and no rich.
+
+    from shared.ui.terminal import Screen
+
     console = Screen().console
     rows = [(folder, folder.state()) for folder in usual_folders()]
     for folder, state in rows:

@@ -114,6 +114,10 @@ class Witness:
             return f"\n{name}, line {frame.lineno}, in {frame.name}: {frame.line}"
         return ""
 
+    def stuck(self, seconds: float, stack: StackSummary) -> str:
+        question = f"Still running after {seconds:.0f} s. Is it an endless loop?"
+        return question + self.place(stack)
+
     def explain(self, error: BaseException) -> str:
         """Why a check ended with this error."""
         frames = traceback.extract_tb(error.__traceback__)
@@ -128,6 +132,11 @@ class Witness:
             "Each function that came with the lab must keep its name and its "
             "parameters, and return the type that its signature gives."
         )
+
+
+def unparsed(name: str, error: SyntaxError) -> str:
+    line = (error.text or "").strip()
+    return f"Python cannot read {name}, line {error.lineno}: {error.msg}\n{line}"
 
 
 def is_hidden(frame: FrameSummary) -> bool:

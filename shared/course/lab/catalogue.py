@@ -34,6 +34,7 @@ class Lab:
     # The lab's scene: these runs, with these files added to the sample.
     runs: list[dict[str, Any]] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
+    needs_shell: bool = False  # to show its point, so the live book cannot offer it
     symptom: str = ""  # on the screen with the bug, and not without
 
     @property

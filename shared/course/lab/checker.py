@@ -6,8 +6,6 @@ isolation.py adds that.
 
 import ast
 import contextlib
-import linecache
-import sys
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
@@ -16,7 +14,7 @@ import pytest
 
 from shared.cli import stages
 from shared.course.changes import sources
-from shared.course.lab.blame import Witness
+from shared.course.lab.blame import Witness, unparsed
 from shared.course.lab.catalogue import Lab
 from shared.course.lab.folder import is_older
 from shared.course.lab.verdict import Verdict
@@ -35,7 +33,7 @@ class Trial:
         """`scratch` is an empty folder, for the checks' own files."""
         if problem := unreadable(self.folder, self.lab):
             return Verdict(problem=problem)
-        forget(self.folder)
+        stages.forget(self.folder)
         config = scratch / "pytest.ini"  # Ours, so that none of the user's applies.
         config.touch()
         options = ["-x", "-q", "--tb=no", "--assert=plain", "-p", "no:cacheprovider"]
@@ -64,12 +62,15 @@ class Trial:
         return verdict
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        self.verdict.total = sum(
-            hasattr(item, "callspec")
-            and isinstance(item.callspec.params["folder"], Path)
-            and not any(mark.args[0] for mark in item.iter_markers("skipif"))
-            for item in session.items
-        )
+        for item in session.items:
+            given = item.callspec.params if hasattr(item, "callspec") else {}
+            if not isinstance(given.get("folder"), Path):
+                continue
+            if skips := [mark for mark in item.iter_markers("skipif") if mark.args[0]]:
+                name = item.name.partition("[")[0]
+                self.verdict.not_run[name] = skips[0].kwargs["reason"]
+            else:
+                self.verdict.total += 1
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
@@ -94,15 +95,6 @@ def given_lines(folder: Path, lab: Lab) -> set[str]:
     return set()
 
 
-def forget(folder: Path) -> None:
-    """This process may have imported the folder before it was last saved."""
-    package = stages.package_of(folder)
-    for name in [name for name in sys.modules if name.split(".")[0] == package]:
-        del sys.modules[name]
-    sys.path_importer_cache.pop(str(folder), None)
-    linecache.clearcache()
-
-
 def unreadable(folder: Path, lab: Lab) -> str:
     found = sources(folder)
     since = ["prompt.py", "view.py"] if is_older(folder) else []
@@ -118,10 +110,7 @@ def unreadable(folder: Path, lab: Lab) -> str:
         try:
             ast.parse(data)
         except SyntaxError as error:
-            line = (error.text or "").strip()
-            return (
-                f"Python cannot read {name}, line {error.lineno}: {error.msg}\n{line}"
-            )
+            return unparsed(name, error)
     return ""
 
 

@@ -1,6 +1,5 @@
 """The actions of `pinocchio lab` on one folder, and what each says."""
 
-import contextlib
 import tempfile
 import textwrap
 import time
@@ -9,16 +8,16 @@ from pathlib import Path
 from rich.text import Text
 
 from shared.course import demo, diff
-from shared.course.changes import readable, sources
+from shared.course.changes import sources
 from shared.course.lab import hiding
 from shared.course.lab.catalogue import write_files
+from shared.course.lab.explanation import explained
 from shared.course.lab.folder import Folder, is_older
 from shared.course.lab.isolation import judge
 from shared.course.lab.verdict import Verdict
 from shared.course.player import play
 from shared.errors import Failure, UsageError
-from shared.text import count, visible
-from shared.ui.drawing import message_row
+from shared.text import visible
 from shared.ui.terminal import Screen
 
 
@@ -93,34 +92,11 @@ class Desk:
         return 0
 
     def report(self, verdict: Verdict) -> None:
-        if verdict.check:
-            self.say(
-                f"Check {verdict.passed + 1} of {verdict.total} failed.", "bold red"
-            )
-            sentence = verdict.check.removeprefix("test_").replace("_", " ")
-            self.say(f"Expected: {sentence.replace('ctrl c', 'Ctrl-C')}.\n", "bold")
-        self.say(verdict.problem)
-        if verdict.caught:
-            self.say(f"\nThis was caught, and may be the cause. {verdict.caught}")
-        if 0 < verdict.stage < self.lab.number:
-            self.say(
-                f"\nThis check is from stage {verdict.stage}, whose behaviour this "
-                "agent must keep. The cause is in the lines that you wrote.",
-                "yellow",
-            )
-        for error in verdict.errors:
-            self.say(f"\nA turn ended with this error: {error}")
-        if verdict.given:
-            self.say(f"\n{verdict.given}")
-        if verdict.sent:
-            total, last = len(verdict.sent), verdict.sent[-8:]
-            ending = ", ending" if total > len(last) else ""
-            self.say(f"\nThe model was last sent {count(total, 'message')}{ending}:")
-            for message in last:
-                row = message_row("  ", message, self.screen.console.width)
+        for row in explained(verdict, self.lab, self.screen.console.width):
+            if len(row) == 1:
+                self.say(*row[0])
+            else:
                 self.screen.console.print(Text.assemble(*row), soft_wrap=True)
-        if verdict.printed:
-            self.say(f"\nYour code printed:\n{verdict.printed}")
         self.say(f"\nStuck? {self.folder.command('hint')}", "dim")
 
     def watch(self) -> int:
@@ -143,21 +119,12 @@ class Desk:
         if len(tally) >= len(hints):
             self.say(f"That is all. Ours: {self.folder.command('solution')}", "dim")
 
-    def texts(self) -> hiding.Files:
-        found = sources(self.folder.started())
-        return {name: readable(data) for name, data in found.items()}
-
     def solution(self) -> None:
-        """What is hidden in the learner's files is hidden in ours, so is no change."""
-        mine, hidden = self.texts(), {}
-        with contextlib.suppress(SyntaxError, ValueError):
-            hidden = hiding.hidden_in(mine)
-        secrets = {name: s for name, s in self.lab.secrets().items() if name in hidden}
-        ours = hiding.hide(self.lab.solution(), secrets)
+        mine, ours = self.folder.beside_ours()
         with tempfile.TemporaryDirectory() as temporary:
             a, b = Path(temporary, "yours"), Path(temporary, "ours")
-            write_files(a, mine | {hiding.STORE: ""})
-            write_files(b, ours | {hiding.STORE: ""})
+            write_files(a, mine)
+            write_files(b, ours)
             diff.show(a, b)
 
     def apply(self) -> None:
@@ -169,7 +136,7 @@ class Desk:
         self.say(f"{self.folder} now holds our solution. It does not count as solved.")
 
     def reveal(self) -> None:
-        mine, state = self.texts(), self.folder.state()
+        mine, state = self.folder.texts(), self.folder.state()
         try:
             if not hiding.hidden_in(mine):
                 return self.say(f"Nothing is hidden in {self.folder}.")

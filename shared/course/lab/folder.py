@@ -2,6 +2,7 @@
 change it without losing anything."""
 
 import ast
+import contextlib
 import hashlib
 import itertools
 import os
@@ -12,9 +13,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shared import __version__
-from shared.course.changes import sources
+from shared.course.changes import readable, sources
 from shared.course.lab.catalogue import Lab, all_labs, work_folder, write_files
-from shared.course.lab.hiding import STORE, Files, hide
+from shared.course.lab.hiding import STORE, Files, hidden_in, hide
 from shared.errors import UsageError
 
 RELEASE = "Started with Pinocchio"  # and its version: the last line of a LAB.md
@@ -76,9 +77,21 @@ class Folder:
             return "applied"
         return "solved" if self.mark(".solved") == self.fingerprint() else "started"
 
-    def begin(self, files: Files) -> None:
+    def texts(self) -> Files:
+        return {name: readable(data) for name, data in sources(self.started()).items()}
+
+    def beside_ours(self) -> tuple[Files, Files]:
+        """What is hidden in the learner's files is hidden in ours, so is no change."""
+        mine, hidden = self.texts(), {}
+        with contextlib.suppress(SyntaxError, ValueError):
+            hidden = hidden_in(mine)
+        secrets = {name: s for name, s in self.lab.secrets().items() if name in hidden}
+        return mine | {STORE: ""}, hide(self.lab.solution(), secrets) | {STORE: ""}
+
+    def begin(self, files: Files, done: list[str] | None = None) -> None:
         """Write the files, with the answers to the labs still to be done hidden."""
-        done = [f.lab.name for f in usual_folders() if f.state() in DONE]
+        if done is None:
+            done = [f.lab.name for f in usual_folders() if f.state() in DONE]
         brief = f"# {self.lab.name}: {self.lab.title}\n\n{self.lab.brief}"
         brief += f"\n{RELEASE} {__version__}.\n"
         self.write(hide(files, self.lab.secrets(done)) | {"LAB.md": brief})

@@ -14,13 +14,12 @@ from typing import TYPE_CHECKING
 
 from shared import process
 from shared.course.lab.catalogue import Lab, all_labs
-from shared.course.lab.verdict import Verdict
+from shared.course.lab.verdict import PATIENCE, Verdict
 from shared.course.player import child_environment
 
 if TYPE_CHECKING:
     from shared.course.lab.checker import Trial
 
-PATIENCE = 5  # seconds of computing for one check; ours need a fraction of one
 WAITING = 4  # A check may last this many times as long, on a computer that is busy.
 MAX_MEMORY = 2_000_000_000
 
@@ -65,8 +64,7 @@ def stop_if_stuck(trial: "Trial", report: Path, patience: float) -> None:
         if time.process_time() - worked > patience or lasted > patience * WAITING:
             break
     stack = sys._current_frames()[threading.main_thread().ident or 0]
-    where = trial.witness.place(traceback.extract_stack(stack))
-    problem = f"Still running after {lasted:.0f} s. Is it an endless loop?{where}"
+    problem = trial.witness.stuck(lasted, traceback.extract_stack(stack))
     save(trial.fail(problem), report)
     os._exit(1)
 

@@ -3,12 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+PATIENCE = 5  # seconds of computing for one check; ours need a fraction of one
+
 
 @dataclass
 class Verdict:
     passed: int = 0
     total: int = 0
     problem: str = ""  # empty: solved
+    not_run: dict[str, str] = field(default_factory=dict)  # here; by name, with why
     # The rest is about the check that failed, if one did.
     check: str = ""  # its name
     stage: int = 0  # whose check it is
