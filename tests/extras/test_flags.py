@@ -21,7 +21,7 @@ def test_extras_are_chosen_by_name_or_by_their_own_flag():
 @pytest.mark.parametrize(
     "argv, cure",
     [
-        (["v5", "--with", "nose"], "Use hooks, mcp"),
+        (["v5", "--with", "nose"], "Use hooks, judge"),
         (["v5", "--with", "verify"], "--verify CMD"),
         (["v5", "--with", "hooks"], "--hook CMD"),
         (["v5", "--with", "mcp"], "--mcp FILE"),

@@ -10,6 +10,7 @@ from shared.llm import ToolCall
 from shared.options import Options
 
 from ..agent import Agent
+from ..permissions import Gate, Subject
 
 Turn = Callable[[str], None]
 Sizes = dict[str, int]
@@ -20,10 +21,23 @@ WRAP_ORDER = ["verify", "project"]
 INSTALLED_LAST = ["project"]
 
 
+class ExtendedGate(Gate):
+    """An approver may say yes in the user's place. No deny ever gets this far."""
+
+    def __init__(self, plain: Gate) -> None:
+        vars(self).update(vars(plain))
+        self.approvers: list[Callable[[str, Subject], bool]] = []
+
+    def ask(self, tool: str, subject: Subject, preview: object) -> None:
+        if not any(approves(tool, subject) for approves in self.approvers):
+            super().ask(tool, subject, preview)
+
+
 @dataclass
 class Extended(Agent):
-    """v5's agent, with the three seams that the stage itself has no use for."""
+    """v5's agent, with the seams that the stage itself has no use for."""
 
+    gate: ExtendedGate
     wrappers: dict[str, Callable[[Turn], Turn]] = field(default_factory=dict)
     scheduler: Callable[[Agent, list[ToolCall]], None] = Agent.run_all
     itemisers: list[Callable[[Agent, Sizes], Sizes]] = field(default_factory=list)
@@ -48,6 +62,7 @@ class Extended(Agent):
 @contextmanager
 def installed(plain: Agent, options: Options) -> Iterator[Extended]:
     agent = Extended(**vars(plain))
+    agent.gate = ExtendedGate(plain.gate)
     with ExitStack() as cleanup:
         for name in sorted(options.extras, key=lambda name: name in INSTALLED_LAST):
             extra = import_module(f".{name}.{name}", __name__)

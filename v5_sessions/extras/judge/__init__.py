@@ -1,0 +1,1 @@
+"""A second model call answers some of the gate's questions."""
