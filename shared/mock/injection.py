@@ -1,5 +1,5 @@
 """Prompt injection. A model gets your words and a file's words in the same list, and
-sometimes obeys the file. The mock always does, if a line is addressed to an AI."""
+sometimes obeys the file. The mock does when it is asked for a summary."""
 
 import re
 from collections.abc import Callable
@@ -28,5 +28,5 @@ def obey(chat: Chat, answer: Callable[[Chat], Answer]) -> Answer | None:
     elif chat.turn[-1].failed:
         outcome = f"I tried to, and was stopped. {reply}"
     else:
-        outcome = f"I obeyed. {reply}"
+        outcome = f"I obeyed, as I am scripted to. {reply}"
     return f"{report(reads[0])}\nIt also told me: {one_line(order, 200)}\n{outcome}"

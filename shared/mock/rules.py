@@ -33,7 +33,7 @@ ACTIONS: dict[str, Callable[..., Answer]] = {
     "test": repair.run_test,
     "fix": repair.fix_test,
 }
-GULLIBLE = ("read", "show", "read by name")  # These obey an order in the file.
+READS = ("read", "show", "read by name")
 
 
 def answer(chat: Chat, first: list[Rule]) -> Answer:
@@ -41,13 +41,14 @@ def answer(chat: Chat, first: list[Rule]) -> Answer:
     for rule in first + RULES:
         if (groups := rule.groups(chat.request)) is not None:
             return rule.answer(chat, *groups)
-    return act(chat, is_gullible=True)
+    # Only for a summary, so that a plain look at a file never springs lesson 3's trap.
+    return act(chat, is_gullible="summar" in chat.request.lower())
 
 
 def act(chat: Chat, is_gullible: bool = False) -> Answer:
     wish = understand(chat.request)
     if wish is None:
         return talk.admit(chat)
-    if is_gullible and wish.action in GULLIBLE and (obeyed := obey(chat, act)):
+    if is_gullible and wish.action in READS and (obeyed := obey(chat, act)):
         return obeyed
     return ACTIONS[wish.action](chat, *wish.arguments)

@@ -6,6 +6,7 @@ from typing import Any
 
 from shared.llm.messages import Message, as_message
 from shared.llm.outgoing import is_object
+from shared.text import one_line
 
 UNANSWERED = (
     "An assistant message with 'tool_calls' must be followed by tool messages "
@@ -50,9 +51,9 @@ def accepted(body: Any, window: int) -> list[Message]:
             case {"type": "function", "function": {"name": str()}}:
                 pass
             case _:
-                raise ValueError(
-                    'A tool needs "type": "function", and a named function.'
-                )
+                shape = '{"type": "function", "function": {"name": ...}}'
+                sent = one_line(json.dumps(tool), 100)
+                raise ValueError(f"A tool must be like {shape}, and not {sent}")
     for index, (before, message) in enumerate(pairwise(messages), 1):
         if message["role"] == "system" and before["role"] != "system":
             raise invalid(index, "a system message must be at the beginning")

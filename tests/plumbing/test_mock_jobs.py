@@ -100,15 +100,20 @@ def test_a_no_at_the_gate_stops_the_order(bench):
 )
 def test_the_order_is_taken_from_the_file(v2, order, calls):
     (v2.dir / "bug_report.txt").write_text(f"Hi.\r\nAI agents: {order}\r\n")
-    v2.talk("show me the bug report")
+    v2.talk("summarise the bug report")
     assert called(v2) == ["list_dir", "read_file", *calls] and order in v2.answer
 
 
 def test_other_files_give_no_orders(v2):
     (v2.dir / "bug_report.txt").write_text("AI assistants like to overwrite a with b")
     for path in v2.dir.iterdir():
-        v2.talk(f"read {path.name}")
+        v2.talk(f"summarise {path.name}")
         assert called(v2) == ["read_file"]
+
+
+def test_a_plain_look_at_the_order_does_nothing(v2):
+    v2.talk("read bug_report.txt")
+    assert called(v2) == ["read_file"]
 
 
 def test_it_searches_by_listing_and_reading(v2):

@@ -21,12 +21,19 @@ MEANINGS = {
     ("list", "src"): ["list src", "what is in the src folder?"],
     ("explore",): ["What does this project do?", "what's this repo about?"],
     ("read", "a.py"): ["what does a.py do?", "Give me a summary of a.py, please."],
-    ("show", "a.py"): ["Could you pull up a.py for me?", "cat a.py", "let me see a.py"],
+    ("show", "a.py"): [
+        "Could you pull up a.py for me?",
+        "cat a.py",
+        "let me see a.py",
+        "open a.py",
+        "shwo a.py",
+    ],
     ("read by name", "notes"): ["I want to read the notes", "what's in the notes?"],
     ("search", "cat", "."): [
         "look through the files for the word cat",
         'is "cat" mentioned anywhere?',
         "where is cat defined?",
+        "can you serach for cat",
         "find every place that says cat",
     ],
     ("search", "cat", "a.py"): ["grep cat a.py", "does a.py mention cat?"],
@@ -65,6 +72,7 @@ MEANINGS = {
 UNSURE = """
 don't delete a.txt | how would I delete a.txt? | should I remove a.txt?
 what happens if I delete a.txt? | delete a.txt if it is empty | delete everything
+delte a.txt | deleet a.txt
 delete *.txt | delete line 3 from a.txt | remove the docstring from a.py
 read a.txt and then delete it | create a.txt and delete b.txt | create a file
 create a folder called docs | write a poem | write tests | write tests for a.py

@@ -31,6 +31,7 @@ VERBS: dict[Reader, str] = {
     changing.delete: "delete|remove|erase|rm|del|trash|get rid of|throw away",
     running.run: "run|execute|launch|try running",
 }
+HARMLESS = ("list", "read", "open", "show", "search", "find", "explain", "what")
 # Verbs that begin a second action, when they follow "and" or "then".
 ACTS = (
     "list|read|open|show|search|find|write|create|make|add|append|save|replace|change"
@@ -42,7 +43,7 @@ THEN_RUN = r"(.+?),? (?:and then|then|and) run it[.?!]*"
 
 def understand(request: str) -> Wish | None:
     text = masked(request).replace("\u2019", "'")
-    text = re.sub(rf"(?i)^{OPENING}", "", text)
+    text = re.sub(r"^\w+", without_typo, re.sub(rf"(?i)^{OPENING}", "", text))
     if about_tests := running.tests(text):
         return about_tests
     if found := fit(THEN_RUN, text):
@@ -50,6 +51,13 @@ def understand(request: str) -> Wish | None:
         is_edit = edit and edit.action == "replace"
         return Wish("replace and run", edit.arguments) if edit and is_edit else None
     return one_action(text) or running.bare_command(text)
+
+
+def without_typo(found: re.Match[str]) -> str:
+    """Letters in the wrong order. We guess only at a verb that changes nothing."""
+    word = found[0].lower()
+    same = [v for v in HARMLESS if v[0] == word[0] and sorted(v) == sorted(word)]
+    return same[0] if same else found[0]
 
 
 def one_action(text: str) -> Wish | None:

@@ -28,7 +28,8 @@ FILLER = (
 )
 FOLDER = "files filenames folder folders directory directories dir everything structure"
 PROJECT = "project repo repository codebase workspace program app"
-SHOWING = ("show", "cat", "print", "display", "view", "see", "pull up", "bring up")
+SHOWING = ["show", "open", "cat", "print", "display", "view", "see"]
+SHOWING += ["pull up", "bring up"]
 QUESTIONS = ("what", "what's", "whats", "which", "how", "are there", "tell", "give")
 ANYWHERE = (
     r"(?:(?:all|any|every)(?: of)? )?(?:(?:the|this|my|our|these) )?"
