@@ -10,6 +10,7 @@ from shared.text import clean
 
 MAX_QUOTE = 1500  # characters of a file in one error
 MAX_PLACES = 5
+SHORT_FILE = 500  # characters
 
 
 def page(lines: list[str], offset: int, limit: int, size: int) -> str:
@@ -51,40 +52,39 @@ def first_that_fit(texts: Iterable[str], room: int) -> list[str]:
 
 def why_no_match(text: str, old: str, new: str) -> str:
     """Why `old` is not in `text` exactly once, and what to send instead."""
+    if len(text) <= SHORT_FILE and (not old or old not in text):
+        return clean(write_it_whole(text, old))
     if not old:
-        return clean(how_to_add(text))
+        return "`old` is empty. To add text, put a line of the file in `old` and `new`."
     lines = text.split("\n")
     if old in text:
         return clean(ambiguous(text, old))
     problem = "`old` is not in the file."
     if len(new.strip()) > 3 and new in text:
         problem += " `new` is, so this edit may have been made already."
-    if len(text) <= MAX_QUOTE // 3:
-        first, last = 0, len(lines)
-    else:
-        first, last = nearest(lines, old.strip("\n").split("\n"))
+    first, last = nearest(lines, old.strip("\n").split("\n"))
     quote = "\n".join(lines[first:last])[:MAX_QUOTE].rstrip("\n")
     if not quote:
         return f"{problem} Nothing in it is close. Use read_file to see what is there."
-    if "".join(old.split()) in "".join(quote.split()):
-        tabs = "tabs" if "\t" in quote else "spaces"
-        problem += f" Only its white space is wrong: the file has {tabs}."
+    problem += white_space(old, quote)
     end = first + quote.count("\n") + 1
     advice = "Call edit_file again, with an `old` that is copied from them."
     return clean(f"{problem} Lines {first + 1} to {end} are:\n{quote}\n[{advice}]")
 
 
-def how_to_add(text: str) -> str:
-    """An empty `old` usually means that there is nothing to take away."""
-    if not text.strip():
-        return "`old` is empty, and so is the file. Call write_file."
-    body = text.rstrip("\n")
-    end = made_unique(body, len(body) - 1, body[-1])
-    old, new = (json.dumps(x, ensure_ascii=False) for x in (end, end + "\nNEW TEXT"))
-    whole = f"The file is:\n{body}\n" if len(text) <= MAX_QUOTE // 3 else ""
+def white_space(old: str, quote: str) -> str:
+    if not old.strip() or "".join(old.split()) not in "".join(quote.split()):
+        return ""
+    tabs = "tabs" if "\t" in quote else "spaces"
+    return f" Only its white space is wrong: the file has {tabs}."
+
+
+def write_it_whole(text: str, old: str) -> str:
+    """For a short file, that is easier to get right than an exact match."""
+    problem = "is not in the file" if old else "is empty"
     return (
-        f"`old` is empty, and must be text from the file. {whole}"
-        f'[Call edit_file again. To add to the end, use "old": {old}, "new": {new}]'
+        f"`old` {problem}.{white_space(old, text)} The whole file is:\n"
+        f"{text.rstrip()}\n[Call write_file with this text, changed as you need.]"
     )
 
 

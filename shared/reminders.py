@@ -14,8 +14,8 @@ REMINDERS = {
     QUOTED: "that call was written amid text, so it was not run. To run it, send the "
     "call again by itself, with no other words.",
     CUT_OFF: "your reply was too long and was lost. Send one short call.",
-    NOT_MADE: "no file has been changed, because words do not change files. If the "
-    "request needs a change, call edit_file now, with `path`, `old` and `new`.",
+    NOT_MADE: "no file has been changed yet. Call write_file with `path` and the whole "
+    "new `content`, or edit_file. If no change is needed, say why.",
 }
 DONE = "updated|changed|edited|modified|renamed|fixed|added|replaced|corrected"
 TO_DO = "update|change|edit|modify|rename|fix|add|replace|correct"
@@ -23,6 +23,10 @@ CLAIM = re.compile(
     rf"\b(?:(?:has|have) been|I|I have|I've) (?:now |successfully )?(?:{DONE})\b"
     rf"|\b(?:I will|I'll|let me|let's) (?:now )?(?:{TO_DO})\b"
     rf"|\b(?:{DONE}) (?:code|version|file|function|script)\b[^`]{{0,80}}```",
+    re.IGNORECASE,
+)
+ORDER = re.compile(
+    rf"(?:^|[.,:] +|\b(?:please|can you|could you) )(?:{TO_DO}|make|set|remove)\b",
     re.IGNORECASE,
 )
 LOOKS = ("read_file", "list_dir")
@@ -35,7 +39,7 @@ def missing_call(reply: Mapping[str, Any], sent: Sequence[Mapping[str, Any]]) ->
         # Some servers hold back a call until it is whole, and drop one that is not.
         thought = reply.get("reasoning") or reply.get("reasoning_content")
         sign = CUT_OFF if reply.get("cut_short") and not thought else ""
-    elif sent[-1]["role"] == "tool" and CLAIM.search(reply["content"][:20_000]):
+    elif sent[-1]["role"] == "tool" and should_have_changed(reply["content"], sent):
         sign = NOT_MADE if has_only_looked(sent) else ""
     else:
         sign = ""
@@ -45,6 +49,14 @@ def missing_call(reply: Mapping[str, Any], sent: Sequence[Mapping[str, Any]]) ->
         if message["role"] == "tool" and REMINDERS[sign] in message["content"]:
             return ""
     return sign
+
+
+def should_have_changed(text: str, sent: Sequence[Mapping[str, Any]]) -> bool:
+    """It speaks of a change, or it answers an order to make one with a lecture."""
+    requests = [message["content"] for message in sent if message["role"] == "user"]
+    was_ordered = requests and ORDER.search(requests[-1][-1000:])
+    is_lecture = len(text) > 80 and "does not exist" not in sent[-1]["content"]
+    return bool(CLAIM.search(text[:20_000]) or (was_ordered and is_lecture))
 
 
 def has_only_looked(sent: Sequence[Mapping[str, Any]]) -> bool:

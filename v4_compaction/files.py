@@ -89,7 +89,7 @@ FILE_TOOLS = [
     ),
     Tool(
         "write_file",
-        "Create a new file. If the file exists, all that it held is lost.",
+        "Save the whole text of a new file, or of one that you have read.",
         {
             "type": "object",
             "properties": {"path": TEXT, "content": TEXT},

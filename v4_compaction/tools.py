@@ -14,7 +14,7 @@ from shared.schema import Json, checked, read_arguments
 
 MAX_RESULT = 20_000  # characters
 UNKNOWN = "error: interrupted, outcome unknown. Check before you try it again."
-REPEATED = "\n[You have made this call before, with this result. Do something else.]"
+REPEATED = "\n[You have made this call before, with this result. Try another way.]"
 
 
 @dataclass

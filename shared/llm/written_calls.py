@@ -49,8 +49,9 @@ def with_written_calls(reply: Message, request: Json, ui: UI) -> Message:
     elif stray := stray_call(reply["content"], tools, request):
         said, calls = stray
         ui.notice("The reply has a tool call amid its text. That is not run.")
-    elif "edit_file" in tools and (sign := missing_call(reply, request["messages"])):
-        said, calls = reply["content"], [{"name": "edit_file", "arguments": sign}]
+    elif "write_file" in tools and (sign := missing_call(reply, request["messages"])):
+        # Its words are dropped. Left in view, they are what a weak model says again.
+        said, calls = "", [{"name": "write_file", "arguments": sign}]
         ui.notice("The reply seems to lack a tool call. The model is reminded, once.")
     else:
         if any(name in tools for name in NAME.findall(reply["content"])):
@@ -82,7 +83,8 @@ def stray_call(
     except (ValueError, RecursionError):
         return None
     is_quoted = before.endswith((":", ">")) or before.count("```") % 2
-    if is_quoted or text[end:].partition("\n")[0].strip():
+    is_at_work = request["messages"][-1]["content"].startswith("error:")
+    if (is_quoted and not is_at_work) or text[end:].partition("\n")[0].strip():
         return None
     return text[:end], [{"name": found[1], "arguments": QUOTED}]
 

@@ -35,12 +35,17 @@ LONG = "".join(f"def f{n}():\n\treturn {n} * scale\n\n" for n in range(900))
         ("return 7", "", ["5 times or more", 'line 23: "\\treturn 7 * scale"']),
         ("return -1", "return 1 *", ["made already"]),
         ("\u00a7\u00a7\u00a7", "", ["read_file"]),
-        ("", "x", ['"old": "\\treturn 899 * scale"']),
+        ("", "x", ["is empty"]),
     ],
 )
 def test_an_edit_that_does_not_match_is_told_what_is_there(old, new, clues):
     text = why_no_match(LONG, old, new)
     assert all(clue in text for clue in clues) and len(text) < 2000, text
+
+
+def test_a_short_file_is_quoted_whole():
+    text = why_no_match("if a:\n\tb\n", "if a:\n    b", "")
+    assert "has tabs" in text and "if a:\n\tb\n[Call write_file" in text
 
 
 def test_each_place_of_a_double_match_is_quoted_so_that_it_is_unique():
