@@ -12,7 +12,7 @@ class Failure(Exception):
 
 
 class UsageError(Failure):
-    """The command line or the environment is wrong. The text gives the cure."""
+    """The command line or the environment is wrong. The text says what to do."""
 
     status = 2
 
@@ -52,6 +52,8 @@ def error_result(error: Exception, workspace: Path) -> str:
     elif isinstance(error, OSError) and error.strerror:
         reason = "does not exist" if error.errno == errno.ENOENT else error.strerror
         text = f"{error.filename}: {reason}" if error.filename else reason
+    elif isinstance(error, NotImplementedError):  # a lab's starter
+        text = f"{error} is still to be written"
     elif isinstance(error, ValueError | OSError | RuntimeError | Failure):
         text = str(error)
     else:  # probably a bug, whose text alone may say little

@@ -153,6 +153,6 @@ def json_object(text: str) -> dict[str, Any]:
     except (OSError, ValueError) as error:
         raise argparse.ArgumentTypeError(f"give JSON or @FILE ({error})") from error
     if not isinstance(value, dict) or value.keys() & {"messages", "tools"}:
-        cure = 'give an object such as {"temperature": 0}, without messages or tools'
-        raise argparse.ArgumentTypeError(cure)
+        advice = 'give an object such as {"temperature": 0}, without messages or tools'
+        raise argparse.ArgumentTypeError(advice)
     return value

@@ -19,7 +19,7 @@ def test_extras_are_chosen_by_name_or_by_their_own_flag():
 
 
 @pytest.mark.parametrize(
-    "argv, cure",
+    "argv, advice",
     [
         (["v5", "--with", "nose"], "Use hooks, judge"),
         (["v5", "--with", "verify"], "--verify CMD"),
@@ -30,8 +30,8 @@ def test_extras_are_chosen_by_name_or_by_their_own_flag():
         (["v4", "--with", "tree"], "--help"),
     ],
 )
-def test_wrong_usage_gets_its_cure(argv, cure, capsys):
-    assert dispatch.main(argv) == 2 and cure in capsys.readouterr().err
+def test_wrong_usage_gets_its_advice(argv, advice, capsys):
+    assert dispatch.main(argv) == 2 and advice in capsys.readouterr().err
 
 
 def test_a_program_cannot_give_its_rules_as_one_string():

@@ -28,7 +28,7 @@ def run(tmp_path, monkeypatch, capsys):
 
 
 @pytest.mark.parametrize(
-    "command, cure",
+    "command, advice",
     [
         ("v9", "v1 to v5"),
         ("demo v9", "v5"),
@@ -52,9 +52,9 @@ def run(tmp_path, monkeypatch, capsys):
         ("v5 -c s.jsonl", "not both"),
     ],
 )
-def test_bad_input_gets_one_line_with_the_cure(run, command, cure):
+def test_bad_input_gets_one_line_with_the_advice(run, command, advice):
     status, out, err = run(*command.split())
-    assert (status, out, err.count("\n")) == (2, "", 1) and cure in err
+    assert (status, out, err.count("\n")) == (2, "", 1) and advice in err
 
 
 def test_a_mangled_key_is_refused_without_being_shown(run, monkeypatch):

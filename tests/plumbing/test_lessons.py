@@ -14,7 +14,7 @@ from shared.course.authoring.screenshot import PICTURE, picture
 from shared.course.lab.catalogue import all_labs
 
 PAGES = {page.relative_to(stages.ROOT).as_posix(): page for page in regenerate.pages()}
-CURE = "Run python -m shared.course.authoring.regenerate, and read what it changes."
+ADVICE = "Run python -m shared.course.authoring.regenerate, and read what it changes."
 same_shell = pytest.mark.skipif(
     sys.platform == "win32", reason="the transcripts were made with bash"
 )
@@ -28,7 +28,7 @@ def prose(page):
 @pytest.mark.parametrize("name", [name for name in PAGES if "extras/" not in name])
 def test_no_generated_block_is_stale(name):
     """The extras' pages take longer, and are checked in tests/slow."""
-    assert PAGES[name].read_text("utf-8") == regenerate.refreshed(PAGES[name]), CURE
+    assert PAGES[name].read_text("utf-8") == regenerate.refreshed(PAGES[name]), ADVICE
 
 
 @same_shell
@@ -36,7 +36,7 @@ def test_the_picture_is_of_a_run_of_this_code():
     def words(svg):  # The drawing around them depends on the version of rich.
         return "".join(re.findall(r">([^<]*)</text>", svg))
 
-    assert words(PICTURE.read_text("utf-8")) == words(picture()), CURE
+    assert words(PICTURE.read_text("utf-8")) == words(picture()), ADVICE
 
 
 def test_a_changed_line_makes_a_page_stale(tmp_path):

@@ -14,10 +14,12 @@ STAGE = Stage(1, "The loop")
 
 @STAGE.step(
     "Send a line to the model as a user message, and print the answer.",
-    'POST {"model": ..., "messages": [{"role": "user", "content": LINE}]}, and print '
-    "choices[0].message.content. Read one line, not all of stdin, which stays open. "
-    "Output to a pipe is held back until you flush it: in Python, print(text, "
-    "flush=True). If your program is slow to build or start, raise --timeout.",
+    'POST {"model": ..., "messages": [{"role": "user", "content": LINE}]} with '
+    'the headers "Content-Type: application/json" and "Authorization: Bearer KEY", '
+    "and print choices[0].message.content. Read one line, not all of stdin, which "
+    "stays open. Output to a pipe is held back until you flush it: in Python, "
+    "print(text, flush=True). If your program is slow to build or start, raise "
+    "--timeout.",
 )
 def reply(trial: Trial) -> None:
     trial.start()

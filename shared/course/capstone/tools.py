@@ -9,10 +9,15 @@ from shared.course.capstone.trial import Trial, result_of
 
 STAGE = Stage(2, "Tools")
 FEWEST_STEPS, MOST_STEPS = 20, 100
+SHAPE = (
+    '{"type": "function", "function": {"name": "read_file", "description": TEXT, '
+    '"parameters": {"type": "object", "properties": {"path": {"type": "string"}}}}}'
+)
 
 
 @STAGE.step(
     "Offer read_file, run the model's call, and send back the result.",
+    f'Send "tools": [{SHAPE}]. '
     "A streamed call comes in fragments: join the pieces of its arguments, and then "
     "parse them. Add the assistant message with its tool_calls, and after it "
     '{"role": "tool", "tool_call_id": ID, "content": TEXT}. The path starts from '

@@ -78,11 +78,11 @@ def subject_of(arguments: Json) -> str:
 
 
 def check_rules(gate: Gate, servers: Servers) -> None:
-    """A misspelt --deny would protect nothing, and nobody would know."""
+    """A misspelled --deny would protect nothing, and nobody would know."""
     for rule in gate.rules:
         is_dead = servers.get(rule.glob.partition("/")[0]) == {}
         if rule.tool != "mcp" or rule.glob == "*" or is_dead:
             continue
         if not any(matches(rule, name) for name in flat(servers)):
-            cure = "Write mcp:SERVER/TOOL, or mcp:SERVER/* for all of one server."
-            raise UsageError(f"'mcp:{rule.glob}' names no tool. {cure}")
+            advice = "Write mcp:SERVER/TOOL, or mcp:SERVER/* for all of one server."
+            raise UsageError(f"'mcp:{rule.glob}' names no tool. {advice}")
