@@ -1,0 +1,64 @@
+"""Everything that the live book adds to the plain one."""
+
+import base64
+import gzip
+import re
+
+from shared.course.book.document import Addition, read, script_source
+from shared.course.book.live import archives
+from shared.course.book.live.notices import licences_section
+from shared.course.book.live.sections import lab_sections, templates
+from shared.course.book.live.vendor import ACE, PYODIDE
+
+RUNTIME = (
+    "pyodide.mjs",
+    "pyodide.asm.mjs",
+    "pyodide.asm.wasm",
+    "pyodide-lock.json",
+    "python_stdlib.zip",
+)
+EDITOR = [f"src-min-noconflict/{x}.js" for x in ("ace", "mode-python", "ext-searchbox")]
+# Each comes after those that it imports.
+MODULES = ("dom", "python", "panels", "talk", "store", "editor", "lab", "main")
+
+
+def addition() -> Addition:
+    cargo, ace = PYODIDE.files(*RUNTIME), ACE.files(*EDITOR, "LICENSE")
+    cargo |= {"course.zip": archives.course(), "packages.zip": archives.packages()}
+    editor = inline(b";\n".join(ace[name] for name in EDITOR).decode())
+    script = inline("".join(map(module, MODULES)))
+    tail = [
+        templates(),
+        f"<script>{editor}</script>",
+        f'<script type="module">{script}</script>',
+        f'<script type="text/plain" id="worker">{inline(module("worker"))}</script>',
+        *(packed(name, data) for name, data in cargo.items()),
+    ]
+    scripts = [script_source(editor), script_source(script)]
+    return Addition(
+        style=read("live/talk.css") + read("live/lab.css"),
+        sections=lab_sections() + licences_section(ace["LICENSE"].decode()),
+        nav='<a href="#labs">Labs</a>',
+        front=read("live/front.html"),
+        tail="\n".join(tail),
+        policy={
+            "script-src": [*scripts, "'wasm-unsafe-eval'", "blob:"],
+            "worker-src": ["data:"],
+            "img-src": ["data:"],  # the editor's icons
+        },
+    )
+
+
+def module(name: str) -> str:
+    """The modules become one, so each already has what it would import."""
+    return re.sub(r"(?m)^import .* from .*\n", "", read(f"live/script/{name}.js"))
+
+
+def inline(script: str) -> str:
+    """A script that HTML's parser will neither end early nor change."""
+    return re.sub(r"(?i)<(?=/?script|!--)", r"\\x3C", script).replace("\r", "")
+
+
+def packed(name: str, data: bytes) -> str:
+    text = base64.b64encode(gzip.compress(data, 6, mtime=0)).decode()
+    return f'<script type="text/plain" data-cargo="{name}">{text}</script>'

@@ -1,0 +1,100 @@
+"""Runs a lab's checks in this process, with an alarm in place of a second one."""
+
+import io
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from traceback import StackSummary
+from typing import Any
+
+import pytest
+
+from shared.cli import stages
+from shared.course.book.live.guest import alarm
+from shared.course.book.live.guest.folders import Texts
+from shared.course.book.live.guest.labs import folder_with
+from shared.course.lab.blame import Witness
+from shared.course.lab.checker import Trial
+from shared.course.lab.explanation import explained, sentence_of
+from shared.course.lab.verdict import PATIENCE, Verdict
+from shared.text import visible
+from shared.ui.drawing import Row
+
+os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+os.environ["PYTEST_ADDOPTS"] = "--capture=sys -p no:faulthandler"
+
+
+class QuickWitness(Witness):
+    """The page's Python can report exceptions alone. Tracing slows every call."""
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        package, monitoring = stages.package_of(self.folder), vars(sys)["monitoring"]
+        tool, raising = monitoring.DEBUGGER_ID, monitoring.events.RAISE
+
+        def on_raise(code: object, offset: int, error: BaseException) -> None:
+            frame = sys._getframe(1)
+            if frame.f_globals.get("__package__") == package:
+                self.on_event(frame, "exception", (None, error, error.__traceback__))
+
+        self.bug = self.doubt = ""
+        monitoring.use_tool_id(tool, "witness")
+        monitoring.register_callback(tool, raising, on_raise)
+        monitoring.set_events(tool, raising)
+        try:
+            yield
+        finally:
+            monitoring.free_tool_id(tool)
+
+
+class TimedTrial(Trial):
+    def pytest_runtest_setup(self) -> None:
+        alarm.wind()
+
+    def pytest_runtest_teardown(self) -> None:
+        alarm.wind(0)
+
+    def give_up(self, stack: StackSummary) -> None:
+        pytest.fail(self.witness.stuck(PATIENCE, stack))
+
+
+def prepare() -> None:
+    """Import now what a check would import late, and be timed for."""
+    import httpcore  # noqa: F401
+    import respx  # noqa: F401
+
+    import shared.sessions  # noqa: F401
+
+
+def run(name: str, files: Texts, applied: str, width: int) -> dict[str, Any]:
+    prepare()
+    folder = folder_with(name, files)
+    trial = TimedTrial(folder.path, folder.lab)
+    trial.witness = QuickWitness(trial.folder, trial.witness.given)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        redirect_stdout(io.StringIO()),
+        alarm.if_stuck(trial.give_up),
+    ):
+        verdict = trial.run(Path(scratch))
+    if verdict.problem:
+        state, rows = "started", list(explained(verdict, folder.lab, width))
+    else:
+        state = "applied" if applied == folder.code_print().hex() else "solved"
+        rows = [success(verdict, state)]
+    return {
+        "state": state,
+        "rows": [[(visible(text), style) for text, style in row] for row in rows],
+        "notRun": [f"{sentence_of(c)} ({why})" for c, why in verdict.not_run.items()],
+    }
+
+
+def success(verdict: Verdict, state: str) -> Row:
+    which = " that can run here" if verdict.not_run else ""
+    checks = f"{verdict.passed} checks{which} pass"
+    if state == "applied":
+        return [(f"All {checks}, with our solution.", "bold")]
+    return [(f"Solved: all {checks}.", "bold green")]

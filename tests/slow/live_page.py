@@ -1,0 +1,113 @@
+"""Drives the live book as a learner would. The tests and the benchmark share it."""
+
+import contextlib
+import os
+import shutil
+
+from playwright.sync_api import sync_playwright
+
+PATIENCE = 60_000  # ms: Python starts slowly on a busy machine
+IDLE = ":is([data-state=message], [data-state=answer], [data-state=ended])"
+
+
+@contextlib.contextmanager
+def chromium():
+    names = [os.environ.get("CHROMIUM", "chromium"), "google-chrome"]
+    path = next(filter(None, map(shutil.which, names)), None)
+    assert path, "Install Chromium, or name it in CHROMIUM."
+    with sync_playwright() as playwright:
+        # No name resolves, so that the browser's own errands go nowhere.
+        args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        yield playwright.chromium.launch(executable_path=path, args=args)
+
+
+class Reader:
+    """One browser profile. `trouble` gathers errors, and requests for anything else."""
+
+    def __init__(self, browser, url, **options):
+        self.url, self.trouble = url, []
+        self.context = browser.new_context(offline=url.startswith("file:"), **options)
+        self.context.set_default_timeout(PATIENCE)
+        self.context.on("request", self.note_request)
+        self.page = self.context.new_page()
+        self.page.on("pageerror", lambda error: self.trouble.append(error))
+        self.page.on("console", lambda message: self.trouble.append(message.text))
+
+    def note_request(self, request):
+        if not request.url.startswith((self.url, "data:", "blob:")):
+            self.trouble.append(request.url)
+
+    def go(self, address):
+        self.page.goto(f"{self.url}#{address}")
+        return self.page.locator(f'section[id="{address}"]')
+
+    def talk(self, stage):
+        return Talk(self.go(f"{stage}/README.md")).press("restart")
+
+    def lab(self, name):
+        return Bench(self.go(f"lab/{name}"))
+
+
+class Box:
+    def __init__(self, section):
+        self.section, self.root = section, section.locator(self.ROOT)
+        self.wait()
+
+    def wait(self):
+        self.section.locator(self.ROOT + self.READY).wait_for()
+        return self
+
+    def part(self, name):
+        return self.root.locator(f"[data-part={name}]")
+
+    def press(self, name):
+        self.part(name).click()
+        return self.wait()
+
+
+class Talk(Box):
+    ROOT, READY = ".talk", IDLE
+
+    def say(self, *lines):
+        for line in lines:
+            self.part("line").fill(line)
+            self.press("send")
+        return self.screen
+
+    def choose(self, label):
+        self.root.get_by_role("button", name=label, exact=True).click()
+        return self.wait()
+
+    def set(self, name, value):
+        if name == "budget":
+            self.part(name).fill(value)
+            self.part(name).press("Enter")
+        else:
+            self.part(name).select_option(value)
+        return self.wait()
+
+    @property
+    def screen(self):
+        return " ".join(self.part("screen").inner_text().split())
+
+
+class Bench(Box):
+    ROOT, READY = ".bench", "[aria-busy=false]"
+
+    @property
+    def text(self):
+        return self.part("editor").evaluate("box => ace.edit(box).getValue()")
+
+    def replace(self, old, new):
+        """Select the old text, and put the new in as a paste would."""
+        select = "(box, old) => ace.edit(box).find(old, {caseSensitive: true})"
+        assert self.part("editor").evaluate(select, old), f"No {old!r} to replace."
+        self.root.locator("textarea.ace_text-input").focus()
+        self.root.page.keyboard.insert_text(new)
+
+    def check(self):
+        return self.press("check").part("report").inner_text()
+
+    def talk(self):
+        self.press("talk")
+        return Talk(self.section)

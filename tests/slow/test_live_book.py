@@ -1,0 +1,226 @@
+"""The live book in headless Chromium, with the network off."""
+
+import functools
+import json
+import threading
+import zipfile
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from live_page import Bench, Reader, chromium
+from playwright.sync_api import expect
+
+from shared.cli import dispatch, stages
+from shared.course.lab.catalogue import all_labs, write_files
+from shared.course.lab.explanation import sentence_of
+from shared.course.lab.isolation import judge
+
+HOSTILE = "<img src=x onerror=alert(1)></script>"
+EDIT = "Replace world with stranger in greet.py."
+LABS = all_labs()
+HERE = [name for name, lab in LABS.items() if not lab.needs_shell]
+BUG, FIX = "self.messages[-1]]", "*self.messages]"
+
+
+@pytest.fixture(scope="module")
+def book(tmp_path_factory):
+    path = tmp_path_factory.mktemp("book") / "live book.html"
+    assert dispatch.main(["book", "--live", str(path)]) == 0
+    return path
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture(scope="module")
+def shared_reader(browser, book):
+    """Python takes seconds to start, so the tests share one."""
+    return Reader(browser, book.as_uri())
+
+
+@pytest.fixture
+def reader(shared_reader):
+    shared_reader.trouble.clear()
+    yield shared_reader
+    assert not shared_reader.trouble
+
+
+@pytest.fixture
+def forgetful(reader):
+    return reader.lab("fix-forgotten-history").press("reset")
+
+
+def test_it_is_one_file_of_15_mb_at_most_with_its_licences(book, reader):
+    assert book.stat().st_size <= 15_000_000
+    licences = reader.go("licences").text_content()
+    for words in [
+        "Mozilla Public License",
+        "PYTHON SOFTWARE",
+        "Ajax.org",
+        "Encode OSS",
+    ]:
+        assert words in licences
+
+
+@pytest.mark.parametrize("stage", stages.NAMES)
+def test_every_stage_remembers_and_shows_its_whole_request(reader, stage):
+    talk = reader.talk(stage)
+    assert "Your name is Ada" in talk.say("My name is Ada.", "What is my name?")
+    body = json.loads(talk.part("request").text_content())
+    assert body["messages"][1]["content"] == "My name is Ada."
+    assert ("tools" in body) == (stage != "v1_loop")
+    marked = talk.part("request").locator(".as-new").all_text_contents()
+    assert [json.loads(text.rstrip(",")) for text in marked] == body["messages"][2:]
+
+
+def test_the_gate_asks_and_only_a_yes_changes_the_file(reader):
+    talk = reader.talk("v3_permissions").choose("Files")
+    assert "Allow edit_file greet.py?" in talk.say(EDIT)
+    assert "'world'" in talk.choose("No").part("file").inner_text()
+    talk.say(EDIT)
+    assert "'stranger'" in talk.choose("Yes").part("file").inner_text()
+
+
+def test_a_command_says_that_there_is_no_shell(reader):
+    talk = reader.talk("v3_permissions")
+    assert "error: There is no shell in a browser" in talk.say("Run ls", "y")
+
+
+def test_a_smaller_budget_makes_it_summarise_the_same_conversation(reader):
+    talk = reader.talk("v4_compaction").set("budget", "9000")
+    reads = [f"Read {name}." for name in ("notes.txt", "greet.py", "README.md")]
+    assert "Summarised" not in talk.say("My name is Ada.", *reads)
+    before = int(talk.part("used").inner_text().split()[0])
+    assert "says the summary" in talk.set("budget", "1200").say("What is my name?")
+    used, _, budget, _ = talk.part("used").inner_text().split()
+    assert int(used) < before and budget == "1200"
+
+
+def test_a_kill_loses_the_memory_and_keeps_the_file(reader):
+    talk = reader.talk("v5_sessions")
+    talk.say("Write x with one", "a", "Write x with two")
+    assert talk.screen.count("Allow write_file") == 1
+    talk.say("Replace world with stranger in greet.py, then run it.", "y")
+    saved = talk.part("session").locator("div").all_text_contents()
+    resumed = talk.press("kill").screen.partition("(kill -9)")[2]
+    assert f"Resumed {len(saved) - 1} messages from chat.jsonl" in resumed
+    assert "bash: error: interrupted" in talk.say("What were we doing?")
+    now = talk.part("session").locator("div").all_text_contents()
+    assert now[: len(saved)] == saved and len(now) > len(saved)
+    assert talk.say("Write x with three").count("Allow write_file") == 2
+
+
+def test_a_fault_strikes_once(reader):
+    talk = reader.talk("v1_loop").set("fault", "bad-key")
+    screen = talk.say("My name is Ada.", "My name is Bo.")
+    assert screen.count("API key is invalid") == 1
+    assert "meet you, Bo" in screen and "meet you, Ada" not in screen
+    assert "Starting over" in talk.set("fault", "cut-stream").say("What is my name?")
+
+
+def test_stop_ends_a_slow_turn_and_the_model_is_told(reader):
+    talk = reader.talk("v1_loop").set("fault", "slow")
+    talk.part("line").fill("Something that it has no rule for")
+    talk.part("send").click()
+    assert "Interrupted." in talk.press("stop").screen
+    talk.say("My name is Ada.")
+    assert "so I stopped here" in talk.part("request").text_content()
+
+
+def test_text_stays_text(reader, forgetful):
+    forgetful.replace("        messages = [", f"        1 / print('{HOSTILE}'); m = [")
+    assert HOSTILE in forgetful.check()
+    assert HOSTILE in forgetful.talk().say("hello")
+    talk = reader.talk("v2_tools")
+    talk.say(f"Write x.html with {HOSTILE}", "Read x.html")
+    for part in ("screen", "request", "file"):
+        assert HOSTILE in talk.part(part).text_content()
+    assert not reader.page.locator("img[src=x]").count()
+
+
+def test_a_lab_goes_from_failing_to_solved_and_survives_a_reload(reader, forgetful):
+    ask = "My name is Ada.", "What is my name?"
+    assert "I don't know" in forgetful.talk().say(*ask)
+    assert "Expected: the model is sent the whole conversation." in forgetful.check()
+    assert "here, or on the server" in forgetful.press("hint").root.inner_text()
+    assert FIX in forgetful.press("solution").part("report").inner_text()
+    forgetful.replace(BUG, f"{FIX}  # café")
+    assert forgetful.check().startswith("Solved: all")
+    assert "Your name is Ada" in forgetful.talk().say(*ask)
+    reader.page.reload()
+    assert f"{FIX}  # café" in forgetful.wait().text
+    assert "here, or on the server" in forgetful.root.inner_text()
+    card = reader.go("v1_loop/README.md").locator("[data-card=fix-forgotten-history]")
+    expect(card).to_contain_text("solved")
+
+
+def test_reset_and_our_solution_keep_the_attempt(forgetful):
+    forgetful.replace(BUG, "mine]")
+    assert BUG in forgetful.press("reset").text
+    assert "with our solution" in forgetful.press("solution").press("apply").check()
+    assert "mine]" in forgetful.press("restore").text
+
+
+def test_the_download_is_a_folder_that_the_terminal_checks(reader, forgetful, tmp_path):
+    forgetful.replace(BUG, FIX)
+    with reader.page.expect_download() as download:
+        forgetful.press("download")
+    zipfile.ZipFile(download.value.path()).extractall(tmp_path)
+    assert dispatch.main(["lab", "check", str(tmp_path / "fix-forgotten-history")]) == 0
+
+
+def test_an_endless_loop_is_found_and_costs_no_text(forgetful):
+    forgetful.replace(BUG, f"{FIX}\n        while True: pass")
+    assert "endless loop?\nagent.py, line 29, in ask" in forgetful.check()
+    assert "endless loop? agent.py, line 29" in forgetful.talk().say("hello")
+    forgetful.replace("while True: pass", "sum(iter(int, 1))")  # It heeds no signal.
+    assert "would not stop" in forgetful.check()
+    forgetful.replace("sum(iter(int, 1))", "pass")
+    assert forgetful.check().startswith("Solved")
+
+
+def test_a_bug_that_the_agent_catches_is_explained_as_in_a_terminal(reader, tmp_path):
+    lab = LABS["build-v2"]
+    bench = reader.lab(lab.name).press("solution").press("apply")
+    bench.replace("return action.run()", "return action.runn()")
+    stored = f"JSON.parse(localStorage['pinocchio-lab:{lab.name}']).files"
+    write_files(tmp_path, reader.page.evaluate(stored))
+    problem = judge(tmp_path, lab).problem
+    assert "AttributeError" in problem and problem in bench.check()
+
+
+@pytest.mark.parametrize("name", HERE)
+def test_each_starter_fails_here_and_each_solution_passes(reader, name):
+    bench = reader.lab(name).press("reset")
+    assert f"Expected: {sentence_of(LABS[name].fails)}." in bench.check()
+    assert "pass, with our solution" in bench.press("solution").press("apply").check()
+    not_run = bench.part("skipped").text_content()
+    assert ("no provider key (needs a shell)" in not_run) == (LABS[name].number >= 3)
+
+
+def test_the_few_labs_that_need_a_shell_say_so(reader):
+    assert len(HERE) >= 0.8 * len(LABS)
+    for name in LABS.keys() - HERE:
+        section = reader.go(f"lab/{name}")
+        expect(section).to_contain_text("This lab needs a terminal.")
+        assert not section.locator(Bench.ROOT).count()
+
+
+def test_it_works_from_a_static_host_and_says_if_storage_is_refused(browser, book):
+    files = functools.partial(SimpleHTTPRequestHandler, directory=book.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), files) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/live%20book.html"
+        reader = Reader(browser, url)
+        refuse = "{get() { throw new DOMException('No', 'SecurityError'); }}"
+        reader.page.add_init_script(
+            f"Object.defineProperty(window, 'localStorage', {refuse})"
+        )
+        bench = reader.lab("fix-forgotten-history")
+        server.shutdown()
+    expect(bench.part("unsaved")).to_be_visible()
+    bench.replace(BUG, FIX)
+    assert bench.check().startswith("Solved") and not reader.trouble
