@@ -17,6 +17,15 @@ class UsageError(Failure):
     status = 2
 
 
+class NotInstalled(UsageError):
+    """An optional dependency is missing."""
+
+    ADVICE = "In the clone, run: pip install -e "
+
+    def __init__(self, extra: str) -> None:
+        super().__init__(f'The {extra} extra needs its SDK. {self.ADVICE}".[{extra}]"')
+
+
 class ModelError(Failure):
     """The model gave no usable reply."""
 

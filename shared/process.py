@@ -95,21 +95,21 @@ def run(
     """However it ends, what it started ends with it.
 
     With `stdin`, its output is an answer to that, so stderr is kept apart.
-    With `ui`, its last lines are shown as it runs, and the turn can be cancelled.
+    With `ui`, the turn can be cancelled, and output that is no answer is shown.
     """
     if sys.platform == "emscripten":
         raise OSError("There is no shell in a browser, so the command was not run.")
-    job = Job()
+    job, shown = Job(), ui is not None and stdin is None
     try:
         try:
             arguments = (argv, cwd, env, stdin)
             threading.Thread(target=job.run, args=arguments, daemon=True).start()
-            status = job.wait(timeout, ui)
+            status = job.wait(timeout, ui, shown)
         finally:
             job.stop()
     except KeyboardInterrupt:
         cancelled = Cancelled()
-        if ui:  # With none, this is a hook or a check, and not the call's own command.
+        if shown:  # Otherwise this is a hook or a check, and not the call's command.
             cancelled.output = job.output.text()
         raise cancelled from None
     return Finished(job.output.text(), status, job.errors.text())
@@ -168,12 +168,12 @@ class Job:
         for reader in readers:
             reader.join(1)  # A daemon that left the session may still hold the pipe.
 
-    def wait(self, timeout: float, ui: "UI | None") -> int | None:
+    def wait(self, timeout: float, ui: "UI | None", show: bool) -> int | None:
         began, shown, due = time.monotonic(), None, TICK / 2
         while (spent := time.monotonic() - began) < timeout:
             if ui:
                 ui.check()
-                if spent >= due and (text := self.output.latest()) != shown:
+                if show and spent >= due and (text := self.output.latest()) != shown:
                     ui.emit("output", text=text)
                     shown, due = text, spent + min(spent / 20, 1)  # ever less often
             with contextlib.suppress(Empty):

@@ -27,7 +27,7 @@ Begin with `pinocchio demo`, then read lesson 1:
   pinocchio book          the course as one web page
   pinocchio serve         the mock model, on a port
   pinocchio doctor        find out why something does not work
-
+{extras}
 Add --help to any of them. --version prints the version.
 """
 
@@ -38,7 +38,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run_command(argv: Sequence[str]) -> int:
     if not argv or argv[0] in ("-h", "--help", "help"):
-        print(HELP.format(lesson=stages.STAGES[0] / "README.md"), end="")
+        rows = [f"  pinocchio {n:<14}{text}\n" for n, text in stages.commands().items()]
+        lesson = stages.STAGES[0] / "README.md"
+        print(HELP.format(lesson=lesson, extras="".join(rows)), end="")
         return 0
     name, *rest = argv
     if name == "--version":
@@ -49,6 +51,9 @@ def run_command(argv: Sequence[str]) -> int:
     try:
         folder = stages.find(name)
     except UsageError:
-        choices = ", ".join(["v1 to v5", *COMMANDS])
+        if name in stages.commands():
+            command = stages.load(stages.STAGES[-1], f"extras.{name}.command")
+            return int(command.main(rest))
+        choices = ", ".join(["v1 to v5", *COMMANDS, *stages.commands()])
         raise UsageError(f"'{name}' is no stage or command. Use {choices}.") from None
     return run_stage(folder, rest)

@@ -36,7 +36,8 @@ def is_flat(folder: Path) -> bool:
 def names(folder: Path) -> list[str]:
     if is_flat(folder):
         return sorted(path.stem for path in folder.glob("extras/scripts/[!_]*.py"))
-    return sorted(path.parent.name for path in folder.glob("extras/*/__init__.py"))
+    found = {path.parent.name for path in folder.glob("extras/*/__init__.py")}
+    return sorted(found - stages.commands(folder).keys())
 
 
 def script_of(folder: Path, name: str) -> str:
@@ -78,6 +79,8 @@ def take_chosen(given: dict[str, Any], folder: Path) -> dict[str, Any]:
     if chosen and not known:
         raise UsageError(f"{folder.name} has no extras. Use them with `pinocchio v5`.")
     for name in chosen:
+        if name in stages.commands(folder):
+            raise UsageError(f"{name} is a command. Run `pinocchio {name}`.")
         if name not in known:
             raise UsageError(f"There is no extra '{name}'. Use {', '.join(known)}.")
     return {"extras": chosen, "settings": settings}

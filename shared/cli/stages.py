@@ -63,6 +63,14 @@ def forget(folder: Path) -> None:
     linecache.clearcache()
 
 
+def commands(folder: Path = STAGES[-1]) -> dict[str, str]:
+    """The extras that are commands, each with the first line of its `command.py`."""
+    return {
+        file.parent.name: file.read_text("utf-8").partition("\n")[0].strip('".')
+        for file in sorted(folder.glob("extras/*/command.py"))
+    }
+
+
 def checkout_around(folder: Path) -> Path | None:
     """The tutorial's own checkout, if `folder` is in one."""
     for candidate in (folder, *folder.parents):

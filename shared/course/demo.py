@@ -16,12 +16,13 @@ from shared.ui.drawing import PROMPT
 from shared.ui.terminal import Screen, wait_for_enter
 
 V5 = stages.STAGES[-1]
+EXTRAS = sorted([*extras.names(V5), *stages.commands()])
 
 
 def main(argv: Sequence[str]) -> int:
     about = "Play the lessons' conversations on a temporary copy of the sample project."
     parser = Parser("pinocchio demo", about)
-    which = f"v1 to v5 (default: all five), or {', '.join(extras.names(V5))}"
+    which = f"v1 to v5 (default: all five), or {', '.join(EXTRAS)}"
     parser.add_argument("stage", nargs="?", help=which)
     parser.add_argument("--step", action="store_true", help="wait for Enter each turn")
     args = parser.parse_args(argv)
@@ -39,9 +40,11 @@ def main(argv: Sequence[str]) -> int:
 
 
 def demos(name: str | None) -> list[tuple[str, Iterable[Event]]]:
-    if name and (name := name.lower()) in extras.names(V5):
+    if name and (name := name.lower()) in EXTRAS:
         stages.load(V5, f"extras.{name}.{name}")  # This says if a package is missing.
         script = stages.load(V5, f"extras.{name}.script")
+        if name in stages.commands():  # It has no prompt to type at.
+            return [(name, script.play())]
         return [(name, play(V5, script.DEMO, getattr(script, "FILES", None)))]
     folders = [stages.find(name)] if name else stages.STAGES
     return [(folder.name, play(folder, script_of(folder))) for folder in folders]

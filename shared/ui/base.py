@@ -17,6 +17,8 @@ from shared.ui.keyboard import read_piped, take_typing
 from shared.ui.results import Results
 
 if TYPE_CHECKING:
+    from concurrent.futures import Future
+
     from shared.llm import Message
     from shared.ui.progress import Progress
 
@@ -113,6 +115,18 @@ class UI:
         while (left := end - time.monotonic()) > 0:
             self.check()
             time.sleep(min(left, 0.1))
+
+    def wait_for(self, work: "Future[Any]") -> Any:
+        """The result of another thread's work, unless the turn is cancelled first."""
+        from concurrent.futures import wait
+
+        try:
+            while not work.done():
+                self.check()
+                wait([work], timeout=0.1)
+            return work.result()
+        finally:
+            work.cancel()
 
     @contextmanager
     def if_stopped(self, remember: Callable[["Message"], None]) -> Iterator[None]:

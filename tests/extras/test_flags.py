@@ -27,6 +27,10 @@ def test_extras_are_chosen_by_name_or_by_their_own_flag():
         (["v5", "--with", "mcp"], "--mcp FILE"),
         (["v5", "--verify", " "], "empty"),
         (["v5", "--verify", "a", "--verify", "b"], "once"),
+        (["v5", "--with", "acp"], "Run `pinocchio acp`"),
+        (["acp", "-p", "hi"], "The editor chooses"),
+        (["acp", "--cwd=."], "The editor chooses"),
+        (["acp", "chat.jsonl"], "The editor chooses"),
         (["v4", "--with", "tree"], "--help"),
     ],
 )

@@ -2,11 +2,12 @@
 
 import pytest
 
-from shared.cli import extras, stages
+from shared.cli import stages
+from shared.course import demo
 from shared.course.authoring import regenerate
 
 
-@pytest.mark.parametrize("name", extras.names(stages.STAGES[-1]))
+@pytest.mark.parametrize("name", demo.EXTRAS)
 def test_an_extra_is_short_and_its_page_is_fresh(name):
     page = stages.STAGES[-1] / "extras" / name / "README.md"
     text = page.read_text("utf-8")

@@ -15,8 +15,9 @@ from ..permissions import Gate, Subject
 Turn = Callable[[str], None]
 Sizes = dict[str, int]
 # Wrappers, from the inside out. Any that is not named here goes outside these.
-# `project` is outside `verify`, so that an @ in a failed check's output stays text.
-WRAP_ORDER = ["verify", "project"]
+# `project` is outside `verify`, so that an @ in a failed check's output stays text,
+# and outside `acp`, so that an @ in a file that the editor attached does too.
+WRAP_ORDER = ["verify", "acp", "project"]
 # An extra that reads files as it starts comes last, when every guard is in place.
 INSTALLED_LAST = ["project"]
 

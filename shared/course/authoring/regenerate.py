@@ -26,7 +26,7 @@ from shared.cli import dispatch, stages
 from shared.course import changes
 from shared.course.definitions import name_of, pieces, text_of
 from shared.course.player import child_environment, own_settings
-from shared.errors import Failure
+from shared.errors import Failure, NotInstalled
 from shared.launch import as_program
 from shared.mock.engine import Mock
 from shared.mock.server import DEFAULT_URL, serving
@@ -99,6 +99,8 @@ def run(what: str) -> str:
     command, *lines = what.split(" :: ")
     program, *argv = shlex.split(command)
     status, output = python(argv) if program == "python" else pinocchio(argv, lines)
+    if status and NotInstalled.ADVICE in output:
+        raise NotInstalled(argv[-1])
     if status:
         raise Failure(f"`{command}` ended with status {status}: {output}")
     rows = []
@@ -145,7 +147,11 @@ def main() -> int:
 
     named = [Path(name).resolve() for name in sys.argv[1:]]
     for path in named or [*pages(), PICTURE]:
-        text = picture() if path == PICTURE else refreshed(path)
+        try:
+            text = picture() if path == PICTURE else refreshed(path)
+        except NotInstalled as missing:
+            print(f"Left {path.relative_to(stages.ROOT)} as it is. {missing}")
+            continue
         if not path.exists() or path.read_bytes() != text.encode():
             path.write_bytes(text.encode())
             print(path.relative_to(stages.ROOT))

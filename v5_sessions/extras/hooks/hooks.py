@@ -35,7 +35,7 @@ def install(agent: Extended, options: Options) -> None:
 
 def consult(command: str, call: str, ui: UI) -> None:
     """Return only if the hook clearly allows the call."""
-    hook = process.shell(command, Path.cwd(), TIMEOUT, feed=call.encode() + b"\n")
+    hook = process.shell(command, Path.cwd(), TIMEOUT, call.encode() + b"\n", ui)
     try:
         answer = json.loads(hook.output.encode()) if hook.status == 0 else None
     except (ValueError, RecursionError):

@@ -13,6 +13,10 @@ ENTRY = '{"command": "PROGRAM", "args": ["WORD", ...], "env": {"NAME": "VALUE"}}
 KEYS = {"command", "args", "env", "cwd", "type", "disabled", "description"}
 
 
+class Verbatim(str):
+    """Text from an editor, in which a ${NAME} is not ours to fill in."""
+
+
 def entries_in(file: Path) -> Json:
     advice = 'Write it like {"mcpServers": {"NAME": ' + ENTRY + "}}."
     try:
@@ -60,5 +64,7 @@ def expanded(value: object) -> str:
             raise ValueError(f"it uses {found[0]}, so set {name} in your shell")
         return os.environ[name]
 
+    if isinstance(value, Verbatim):
+        return str(value)
     text = value if isinstance(value, str) else json.dumps(value)
     return re.sub(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}", variable, text)

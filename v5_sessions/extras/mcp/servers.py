@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from shared.errors import UsageError
+from shared.errors import NotInstalled
 from shared.schema import Json, decoded
 from shared.text import both_ends, count
 from shared.ui import UI
@@ -28,8 +28,7 @@ try:
     from mcp import Client, MCPError, StdioServerParameters, stdio_client
     from mcp.types import EmbeddedResource, ResourceLink, TextContent
 except ImportError:
-    ADVICE = 'In the clone, run: pip install -e ".[mcp]"'
-    raise UsageError(f"The mcp extra needs its SDK. {ADVICE}") from None
+    raise NotInstalled("mcp") from None
 
 START_TIMEOUT, CALL_TIMEOUT = 30, 60  # seconds for one answer
 MAX_PAGES = 100
@@ -48,9 +47,14 @@ class Remote:
     call: Callable[[Json], str]
 
 
-def start_servers(file: Path, owner: ExitStack, ui: UI) -> dict[str, dict[str, Remote]]:
-    """Each server's tools: none, if it failed. They run until `owner` is closed."""
-    entries = entries_in(file)
+def start_servers(
+    source: Path | Json, owner: ExitStack, ui: UI
+) -> dict[str, dict[str, Remote]]:
+    """Each server's tools: none, if it failed. They run until `owner` is closed.
+
+    `source` is an mcpServers file, or its entries.
+    """
+    entries = source if isinstance(source, dict) else entries_in(source)
     logging.getLogger("mcp").addHandler(logging.NullHandler())  # no tracebacks
     stack = ExitStack()
     # Closed without being shown our exception, which the SDK would wrap in a group.
@@ -121,13 +125,11 @@ class Server:
             client.call_tool, tool, arguments, CALL_TIMEOUT
         )
         try:
-            result = job.result()
+            result = self.ui.wait_for(job)  # A cancel tells the server to stop.
         except Exception as error:
             advice = "If it has died, only a restart of Pinocchio brings it back."
             self.ui.notice(f"The server {self.name} failed. {advice} {self.said()}")
             return f"error: the server gave no result: {cause(error)}"
-        finally:
-            job.cancel()  # After Ctrl-C, this tells the server to stop.
         parts, data = list(map(text_of, result.content)), result.structured_content
         if data is not None and not repeats(data, parts):
             parts.append(json.dumps(data, ensure_ascii=False))
