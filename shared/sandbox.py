@@ -9,9 +9,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from shared.globs import hops
 from shared.text import one_line
 
 SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/nix/store"]
@@ -23,44 +24,66 @@ def wrap(
     argv: Sequence[str],
     workspace: Path,
     readable: Sequence[Path] = (),
-    hidden: Sequence[Path] = (),
+    hidden: Collection[Path] = (),
+    frozen: Collection[Path] = (),
 ) -> list[str]:
-    """The command that runs `argv` confined. Start it inside the workspace.
+    """The command that runs `argv` confined. Start it inside the workspace, and with
+    `process.run`, which keeps it from our terminal.
 
-    `readable` adds files or folders. `hidden` names folders that must look empty even
-    if they lie inside something visible. The environment is the caller's to filter.
+    `readable` adds files or folders. `hidden` names what must stay out of sight even
+    inside something visible: a folder looks empty, and a file cannot be opened.
+    `frozen` names what is read-only in the workspace. Neither kind can be renamed, nor
+    can a folder above it. The environment is the caller's to filter.
     """
     shown = [*map(Path, SYSTEM), *python_paths(), *readable]
-    # By its whole path: PATH may have `.` in it, and the workspace a file called bwrap.
-    program = os.path.abspath(shutil.which("bwrap") or "/usr/bin/bwrap")
-    words = [program, "--unshare-all", "--die-with-parent", "--new-session"]
+    program = find_bwrap(workspace) or "/usr/bin/bwrap"
+    # No --new-session: one that was stopped just as it left ours could live on.
+    words = [program, "--unshare-all", "--die-with-parent"]
     words += ["--cap-drop", "ALL"]  # Otherwise root could undo the mounts.
     words += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"]
     words += ["--setenv", "HOME", "/tmp", "--setenv", "TMPDIR", "/tmp"]
     for path in shown:
         words += ["--ro-bind-try", str(path), str(path)]
     words += ["--bind", str(workspace), str(workspace)]
-    for folder in hidden:
-        for place in appearances(folder, [*shown, workspace]):
-            words += ["--tmpfs", str(place)]
+    masked = {p for path in hidden for p in appearances(path, [*shown, workspace])}
+    for folder in sorted(folders_above([*masked, *frozen], workspace)):
+        words += ["--bind", str(folder), str(folder)]  # A mount point cannot be moved.
+    for path in outermost(frozen):
+        if path.exists() and not path.is_symlink():  # A mount would follow the link.
+            words += ["--ro-bind", str(path), str(path)]
+    for path in outermost(masked):
+        if path.is_dir():
+            words += ["--tmpfs", str(path), "--remount-ro", str(path)]
+        else:  # No device can be opened on such a mount, so this gives an error.
+            words += ["--ro-bind", "/dev/null", str(path)]
     # /proc/sys holds the whole machine's settings, which root could otherwise write.
     return [*words, "--remount-ro", "/proc", "--remount-ro", "/", "--", *argv]
 
 
-def why_unavailable() -> str:
+def why_unavailable(workspace: Path | None = None) -> str:
     """Why no command can be confined on this machine. Empty if one can."""
     if sys.platform != "linux":
         return "bubblewrap runs only on Linux"
-    if not shutil.which("bwrap"):
+    if not (program := find_bwrap(workspace)):
         return "bubblewrap is not installed (on Debian: apt install bubblewrap)"
     with tempfile.TemporaryDirectory() as folder:
-        argv = wrap([sys.executable, "-I", "-c", ""], Path(folder))
+        argv = [program, *wrap([sys.executable, "-I", "-c", ""], Path(folder))[1:]]
         tried = subprocess.run(
             argv, cwd=folder, capture_output=True, text=True, errors="replace"
         )
     if tried.returncode:
         return f"bubblewrap is installed, but fails ({one_line(tried.stderr, 200)})"
     return ""
+
+
+def find_bwrap(workspace: Path | None) -> str | None:
+    """Never one in the workspace, where the last command could have left a fake."""
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        if program := shutil.which("bwrap", path=folder):
+            steps = hops(Path(program))
+            if not (workspace and any(s.is_relative_to(workspace) for s in steps)):
+                return program
+    return None
 
 
 def python_paths() -> list[Path]:
@@ -78,11 +101,23 @@ def python_paths() -> list[Path]:
     return [path for path in paths if not any(map(path.is_relative_to, SYSTEM))]
 
 
-def appearances(folder: Path, mounts: Sequence[Path]) -> list[Path]:
-    """Where a folder can be seen. In a venv it is under both lib and lib64."""
-    real = folder.resolve()
+def appearances(path: Path, mounts: Sequence[Path]) -> list[Path]:
+    """Where a path can be seen. In a venv it is under both lib and lib64."""
+    real = Path(os.path.realpath(path))
     return [
         mount / real.relative_to(mount.resolve())
         for mount in mounts
-        if real.is_dir() and real.is_relative_to(mount.resolve())
+        if os.path.exists(real) and real.is_relative_to(mount.resolve())
     ]
+
+
+def folders_above(paths: Collection[Path], workspace: Path) -> set[Path]:
+    """Those that lie between the workspace and any of the paths."""
+    folders = {folder for path in paths for folder in path.parents}
+    return {f for f in folders if workspace in f.parents and os.path.isdir(f)}
+
+
+def outermost(paths: Collection[Path]) -> list[Path]:
+    """Without those that are inside another."""
+    given = set(paths)
+    return sorted(path for path in given if given.isdisjoint(path.parents))

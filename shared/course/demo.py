@@ -9,7 +9,7 @@ from rich.rule import Rule
 from shared.cli import extras, stages
 from shared.cli.flags import Parser
 from shared.course.player import play
-from shared.errors import Failure
+from shared.errors import Failure, UsageError
 from shared.mock.chat import Run
 from shared.ui.base import Event
 from shared.ui.drawing import PROMPT
@@ -42,12 +42,22 @@ def main(argv: Sequence[str]) -> int:
 def demos(name: str | None) -> list[tuple[str, Iterable[Event]]]:
     if name and (name := name.lower()) in EXTRAS:
         stages.load(V5, f"extras.{name}.{name}")  # This says if a package is missing.
+        if why := why_unavailable(name):
+            raise UsageError(f"The demo of {name} cannot run here: {why}.")
         script = stages.load(V5, f"extras.{name}.script")
         if name in stages.commands():  # It has no prompt to type at.
             return [(name, script.play())]
         return [(name, play(V5, script.DEMO, getattr(script, "FILES", None)))]
     folders = [stages.find(name)] if name else stages.STAGES
     return [(folder.name, play(folder, script_of(folder))) for folder in folders]
+
+
+def why_unavailable(name: str) -> str:
+    """An extra's script may say that this machine lacks what its demo needs."""
+    if name not in extras.names(V5):
+        return ""
+    script = stages.load(V5, f"extras.{name}.script")
+    return script.WHY_UNAVAILABLE() if hasattr(script, "WHY_UNAVAILABLE") else ""
 
 
 def script_of(folder: Path) -> list[Run]:

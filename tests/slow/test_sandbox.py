@@ -1,8 +1,10 @@
 """What a command in the sandbox can and cannot reach."""
 
+import contextlib
 import os
 import socket
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -56,6 +58,17 @@ def test_a_port_on_this_machine_is_out_of_reach(workspace):
         argv = [sys.executable, "-c", code]
         assert process.run(argv, workspace, os.environ, 30).status == 0
         assert "ConnectionRefusedError" in run(argv, workspace).output
+
+
+@needs_sandbox
+def test_a_command_that_is_stopped_as_it_starts_does_not_live_on(workspace):
+    argv = sandbox.wrap(["sleep", "30"], workspace)
+    for step in range(100):
+        process.run(argv, workspace, os.environ, step / 2000)
+    process.run(sandbox.wrap(["sleep", "1"], workspace), workspace, os.environ, 30)
+    for pid in process.all_pids():
+        with contextlib.suppress(OSError):
+            assert bytes(workspace) not in Path(f"/proc/{pid}/cmdline").read_bytes()
 
 
 @linux

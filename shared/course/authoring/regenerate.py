@@ -23,7 +23,7 @@ import textwrap
 from pathlib import Path
 
 from shared.cli import dispatch, stages
-from shared.course import changes
+from shared.course import changes, demo
 from shared.course.definitions import name_of, pieces, text_of
 from shared.course.player import child_environment, own_settings
 from shared.errors import Failure, NotInstalled
@@ -50,7 +50,14 @@ def refreshed(page: Path) -> str:
         (checkout / "pyproject.toml").touch()
         with contextlib.chdir(checkout), own_settings():
             text = page.read_text(encoding="utf-8")
-            return BLOCK.sub(lambda m: m[1] + block(m[2], m[3]), text)
+            return BLOCK.sub(fresh, text)
+
+
+def fresh(found: re.Match[str]) -> str:
+    """A demo that this machine cannot play keeps the transcript that it has."""
+    if demo.why_unavailable(found[3].removeprefix("pinocchio demo ")):
+        return found[0]
+    return found[1] + block(found[2], found[3])
 
 
 def block(kind: str, what: str) -> str:

@@ -1,0 +1,1 @@
+"""Commands run where they can do little harm, and so need no question."""
