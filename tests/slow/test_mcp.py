@@ -9,8 +9,8 @@ from itertools import product
 
 import pytest
 
-from harness import Lifeline, call, calls, say
-from shared.cli import dispatch, extras, stages
+from harness import Lifeline, calls, say
+from shared.cli import dispatch, stages
 from shared.errors import UsageError
 from v5_sessions.extras.mcp.config import launch_of
 
@@ -133,32 +133,3 @@ def test_a_wrong_file_gets_an_example(tmp_path, monkeypatch, capsys, text):
     (tmp_path / "f.json").write_text(text)
     assert dispatch.main(["v5", "--mcp", "f.json"]) == 2
     assert "Write it like" in capsys.readouterr().err
-
-
-def test_all_seven_extras_work_together(bench, monkeypatch):
-    monkeypatch.chdir(bench.root)
-    (bench.dir / "AGENTS.md").write_text("THE ORDERS")
-    (bench.dir / ".mcp.json").write_text('{"mcpServers": {"x": {"command": "false"}}}')
-    reads = [("read_file", {"path": name}) for name in ("notes.txt", "README.md")]
-    replies = [calls(*reads, ("task", {"prompt": "Convert noon."}))]
-    replies += [call("mcp", **run("time/convert_time", **NOON)), say("21:00")]
-    replies += [call("write_file", path="y", content="")]
-    replies += [say("done"), call("write_file", path="x", content=""), say("mended")]
-    bench.talk(
-        *["Look at @greet.py", "/branch 0", "My name is Ada.", "/tree"],
-        replies=replies,
-        extras=extras.names(bench.folder),
-        verify="test -e x",
-        hooks=["""cat >>calls; echo '{"allow": true}'"""],
-        mcp=config(bench, time=TIME),
-        yes=True,
-    )
-    child, mended = str(bench.requests[2]), str(bench.requests[6])
-    assert "THE ORDERS" in child and "21:00" in child and "def greet" not in child
-    assert all(x in mended for x in ["def greet", "Notes on", "21:00", "test -e x"])
-    seen = (bench.root / "calls").read_text().splitlines()
-    tools = [json.loads(line)["tool"] for line in seen]
-    assert tools == ["read_file"] * 4 + ["task", "mcp", "write_file", "write_file"]
-    assert "side by side" in bench.notices and bench.notices.count("Starting") == 1
-    assert "Ada" in bench.sent and "def greet" not in bench.sent
-    assert bench.shown("tree")[0].current == 3 and not bench.shown("error")

@@ -1,6 +1,7 @@
 """The labs. Each is a TOML file that says how to derive a starter from its stage."""
 
 import ast
+import re
 import textwrap
 import tomllib
 from collections.abc import Collection
@@ -28,8 +29,8 @@ class Lab:
     hints: list[str]
     fails: str  # the first check that the starter fails
     edits: list[Edit]  # from the solution to the starter
-    # Where the solution is more than the stage: files from labs/, and their wiring.
-    adds: list[str] = field(default_factory=list)
+    # Where the solution is more than the stage: each file's source, and the wiring.
+    adds: dict[str, str] = field(default_factory=dict)
     wiring: list[Edit] = field(default_factory=list)
     # The lab's scene: these runs, with these files added to the sample.
     runs: list[dict[str, Any]] = field(default_factory=list)
@@ -70,9 +71,9 @@ class Lab:
     def edited(self, edits: list[Edit]) -> Files:
         paths = sorted(self.stage.glob("*.py"))
         files = {path.name: path.read_text(encoding="utf-8") for path in paths}
-        for name in self.adds:  # These lie one folder below the files that they import.
-            text = (self.stage / "labs" / name).read_text(encoding="utf-8")
-            files[name] = text.replace("\nfrom ..", "\nfrom .")
+        for name, source in self.adds.items():  # Each lies below what it imports.
+            text = (stages.ROOT / source).read_text(encoding="utf-8")
+            files[name] = re.sub(r"(?m)^from \.+", "from .", text)
         for edit in edits:
             changed = applied(edit, files.get(edit["file"], ""))
             if changed is None:

@@ -2,14 +2,14 @@
 every file, and pay for each one again with every later request."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from shared.disk import read_lines
 
-from ..tools import Action, Tool
+from ...tools import Action, Tool
 
 MAX_MATCHES = 50
 MAX_LINE = 200  # characters
@@ -23,20 +23,25 @@ SCHEMA = {
     },
     "required": ["pattern"],
 }
+MayRead = Callable[[Path], bool]
 
 
-def search_tool(workspace: Path) -> Tool:
-    """The model gives two of search's arguments, and we give the first."""
-    return Tool("search", ABOUT, SCHEMA, partial(search, workspace.resolve()))
+def search_tool(workspace: Path, may_read: MayRead = lambda file: True) -> Tool:
+    """The model gives search's last two arguments, and we give the first two.
+
+    Stage 2 has no rules about which files may be read. `may_read` is for later.
+    """
+    return Tool("search", ABOUT, SCHEMA, partial(search, workspace.resolve(), may_read))
 
 
-def search(workspace: Path, pattern: str, path: Path) -> Action:
+def search(workspace: Path, may_read: MayRead, pattern: str, path: Path) -> Action:
     """The toolbox has checked `path`. The files below it are for us to check."""
 
     def run() -> str:
         if not path.exists():
             raise ValueError(f"{path.relative_to(workspace)} does not exist")
-        found = list(islice(matches(workspace, pattern, path), MAX_MATCHES + 1))
+        files = filter(may_read, files_in(path))
+        found = list(islice(matches(workspace, pattern, files), MAX_MATCHES + 1))
         if len(found) > MAX_MATCHES:
             found[-1] = "[There are more. Give a longer pattern, or a narrower path.]"
         return "\n".join(found) or "No line matches."
@@ -44,8 +49,8 @@ def search(workspace: Path, pattern: str, path: Path) -> Action:
     return Action(run)
 
 
-def matches(workspace: Path, pattern: str, path: Path) -> Iterator[str]:
-    for file in files_in(path):
+def matches(workspace: Path, pattern: str, files: Iterator[Path]) -> Iterator[str]:
+    for file in files:
         if not file.resolve().is_relative_to(workspace):  # a link that leads out
             continue
         try:

@@ -1,0 +1,1 @@
+"""A tool that finds lines, so that the model need not read every file."""
