@@ -19,17 +19,18 @@ def test_a_missing_program_fails_the_first_step_and_no_other_is_run(capsys):
     assert dispatch.main(["capstone", "--stage", "2", "--json", "--", "no-such"]) == 1
     why = "There is no program called 'no-such'."
     later = [step for step in STEPS[1:] if step.stage <= 2]
+    failed = {"name": "reply", "stage": 1, "status": "failed", "message": why}
+    not_run = {"status": "not run", "message": "", "counts": True}
     assert json.loads(capsys.readouterr().out) == {
         "name": "no-such",
         "passed": 0,
         "total": len(later) + 1,
+        "score": 0,
         "first_failure": f"reply: {why}",
+        "notes": [],
         "checks": [
-            {"name": "reply", "stage": 1, "status": "failed", "message": why},
-            *(
-                {"name": s.name, "stage": s.stage, "status": "not run", "message": ""}
-                for s in later
-            ),
+            {**failed, "counts": True},
+            *({"name": s.name, "stage": s.stage, **not_run} for s in later),
         ],
     }
 

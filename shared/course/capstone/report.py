@@ -4,6 +4,7 @@ import textwrap
 
 from shared.course.capstone.judge import STAGES, STEPS, Failed
 from shared.course.capstone.step import NotStarted, Step
+from shared.course.scorecard import FAILED, PASSED, Check, Scorecard
 from shared.schema import Json
 from shared.text import count, visible
 
@@ -55,21 +56,13 @@ def score(steps: list[Step], failed: Failed | None) -> str:
 
 
 def as_json(name: str, steps: list[Step], failed: Failed | None) -> Json:
-    checks: list[Json] = []
+    checks = [Check(step.name, step.stage) for step in steps]
     done = passed(steps, failed)
-    for index, step in enumerate(steps):
-        status, message = "passed" if index < done else "not run", ""
-        if failed and step is failed.step:
-            status, message = "failed", str(failed.why)
-        check = {"name": step.name, "stage": step.stage}
-        checks.append({**check, "status": status, "message": message})
-    return {
-        "name": name,
-        "passed": done,
-        "total": len(steps),
-        "first_failure": f"{failed.step.name}: {failed.why}" if failed else None,
-        "checks": checks,
-    }
+    for check in checks[:done]:
+        check.status = PASSED
+    if failed:
+        checks[done].status, checks[done].message = FAILED, str(failed.why)
+    return Scorecard(name, checks).as_json()
 
 
 def passed(steps: list[Step], failed: Failed | None) -> int:

@@ -15,6 +15,12 @@ ACTIONS = {
     "solution": "show our version; --apply takes it, and keeps a copy of yours",
     "reveal": "put the hidden functions, which answer other labs, back as plain code",
     "reset": "start again; it asks first, and keeps a copy of yours",
+    "pack": "write a zip of your folder beside it, to hand in",
+}
+FOR_LECTURERS = {
+    "grade": "run every check on each student's submission",
+    "validate": "prove that a lab's starter fails and that its solution passes",
+    "convert": "turn one result into Gradescope's or GitHub Classroom's format",
 }
 
 
@@ -22,6 +28,10 @@ def main(argv: Sequence[str]) -> int:
     if argv and argv[0] == "run" and list(argv[1:]) not in (["-h"], ["--help"]):
         named = len(argv) > 1 and not argv[1].startswith("-")
         return run_stage(find(argv[1] if named else None).started(), argv[1 + named :])
+    if argv and argv[0] in FOR_LECTURERS:
+        from shared.course.lab import grading
+
+        return grading.main(argv[0], FOR_LECTURERS[argv[0]], argv[1:])
     parser = Parser("pinocchio lab", "With no action, list the labs and your progress.")
     actions = parser.add_subparsers(dest="action", metavar="ACTION")
     for name, about in ACTIONS.items():
@@ -32,6 +42,8 @@ def main(argv: Sequence[str]) -> int:
             action.add_argument(
                 "--watch" if name == "check" else "--apply", action="store_true"
             )
+    for name, about in FOR_LECTURERS.items():
+        actions.add_parser(name, help=about)
     args = parser.parse_args(argv)
     if args.action is None:
         return list_labs()

@@ -28,6 +28,7 @@ OURS = (str(stages.ROOT / "shared"), str(stages.bundled("tests")))
 class Witness:
     folder: Path
     given: Collection[str]  # the lines that came with the starter, stripped
+    checks: Collection[str]  # the names of their files
     bug: str = ""  # the first that was passed to the model as a tool's result
     doubt: str = ""  # the last that was caught, and may or may not be a bug
     blind_lines: dict[str, set[int]] = field(default_factory=dict)
@@ -115,7 +116,7 @@ class Witness:
         return ""
 
     def stuck(self, seconds: float, stack: StackSummary) -> str:
-        question = f"Still running after {seconds:.0f} s. Is it an endless loop?"
+        question = f"Still running after {seconds:.2g} s. Is it an endless loop?"
         return question + self.place(stack)
 
     def explain(self, error: BaseException) -> str:
@@ -123,7 +124,8 @@ class Witness:
         frames = traceback.extract_tb(error.__traceback__)
         if type(error).__name__ == "Failed":  # pytest.fail
             return str(error)
-        if isinstance(error, AssertionError) and frames[-1].filename.startswith(OURS):
+        in_check = frames[-1].filename.startswith((*OURS, *self.checks))
+        if isinstance(error, AssertionError) and in_check:
             return str(error)
         if any(self.is_theirs(frame) or is_hidden(frame) for frame in frames):
             return self.describe(error, frames)

@@ -42,11 +42,22 @@ class Lab:
     def number(self) -> int:
         return stages.number_of(self.stage)
 
+    @property
+    def address(self) -> str:
+        """How another process finds this lab."""
+        return self.name
+
+    @property
+    def has_solution(self) -> bool:
+        return True
+
     def checks(self) -> list[Path]:
         """The lab's own checks, if it has any, and then the stages'."""
-        tests = stages.bundled("tests")
-        own = tests.glob(f"labs/{self.name.replace('-', '_')}.py")
-        return [*own, *sorted(tests.glob("test_[1-5]_*.py"))[: self.number]]
+        own = stages.bundled("tests").glob(f"labs/{self.name.replace('-', '_')}.py")
+        return [*own, *self.stage_checks()]
+
+    def stage_checks(self) -> list[Path]:
+        return sorted(stages.bundled("tests").glob("test_[1-5]_*.py"))[: self.number]
 
     def solution(self) -> Files:
         return self.edited(self.wiring)

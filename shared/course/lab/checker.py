@@ -6,6 +6,8 @@ isolation.py adds that.
 
 import ast
 import contextlib
+import importlib
+import sys
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ from shared.course.changes import sources
 from shared.course.lab.blame import Witness, unparsed
 from shared.course.lab.catalogue import Lab
 from shared.course.lab.folder import is_older
+from shared.course.lab.own import OwnLab
 from shared.course.lab.verdict import Verdict
 from shared.errors import UsageError
 
@@ -26,10 +29,11 @@ class Trial:
 
     def __init__(self, folder: Path, lab: Lab) -> None:
         self.folder, self.lab, self.verdict = folder.resolve(), lab, Verdict()
-        self.witness = Witness(self.folder, given_lines(self.folder, lab))
+        self.files = [str(path) for path in lab.checks()]
+        self.witness = Witness(self.folder, given_lines(self.folder, lab), self.files)
         self.current: Any = None  # the check that is running
 
-    def run(self, scratch: Path) -> Verdict:
+    def run(self, scratch: Path, *plugins: object) -> Verdict:
         """`scratch` is an empty folder, for the checks' own files."""
         if problem := unreadable(self.folder, self.lab):
             return Verdict(problem=problem)
@@ -41,7 +45,9 @@ class Trial:
         options += ["-c", str(config), f"--confcutdir={stages.bundled('tests')}"]
         options += [f"--basetemp={scratch / 'tmp'}", f"--folder={self.folder}"]
         options += ["--older"] if is_older(self.folder) else []
-        status = pytest.main([*options, *map(str, self.lab.checks())], [self])
+        if isinstance(self.lab, OwnLab):  # A conftest.py serves only its own folder.
+            options, plugins = [*options, "--noconftest"], (*plugins, our_fixtures())
+        status = pytest.main([*options, *self.files], [self, *plugins])
         if not self.verdict.problem and (status != 0 or not self.verdict.passed):
             self.verdict.problem = (
                 "The checks could not be run. Try `pinocchio doctor`."
@@ -61,11 +67,17 @@ class Trial:
             verdict.printed = bench.printed[-600:]
         return verdict
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
+        vars(metafunc.module).setdefault("STAGE", self.lab.number)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed and not self.verdict.problem:
+            cause = "\n".join(report.longreprtext.splitlines()[-6:])
+            self.verdict.problem = f"The lab's checks cannot be loaded.\n{cause}"
+
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        for item in session.items:
-            given = item.callspec.params if hasattr(item, "callspec") else {}
-            if not isinstance(given.get("folder"), Path):
-                continue
+        for item in filter(applies, session.items):
             if skips := [mark for mark in item.iter_markers("skipif") if mark.args[0]]:
                 name = item.name.partition("[")[0]
                 self.verdict.not_run[name] = skips[0].kwargs["reason"]
@@ -86,6 +98,17 @@ class Trial:
             raise
         finally:
             self.current = None
+
+
+def applies(item: pytest.Item) -> bool:
+    """False for a check that is not for this folder's stage, or not for its release."""
+    given = item.callspec.params if hasattr(item, "callspec") else {}
+    return isinstance(given.get("folder", Path()), Path)
+
+
+def our_fixtures() -> object:
+    sys.path.insert(0, str(stages.bundled("tests")))
+    return importlib.import_module("conftest")
 
 
 def given_lines(folder: Path, lab: Lab) -> set[str]:

@@ -55,6 +55,7 @@ class Desk:
             self.say(
                 f"{self.folder} exists already, and was left as it is.\n", "yellow"
             )
+            self.folder.keep_handout()  # The lecturer may have corrected a check.
         else:
             self.folder.begin(self.lab.starter())
             if self.lab.symptom:
@@ -62,8 +63,17 @@ class Desk:
         self.say(f"{self.lab.name}: {self.lab.title}", "bold")
         self.say(f"\n{self.lab.brief}\nYour files are in {self.folder}. Then:")
         uses = {"check": "is it right?", "run": "talk to it", "show": "watch it"}
-        for action, use in {**uses, "hint": "if you are stuck"}.items():
+        uses |= {"hint": "if you are stuck", "pack": "make a zip to hand in"}
+        for action, use in uses.items():
             self.say(f"  {self.folder.command(action):<45} {use}")
+        self.say("If your course uses git instead, commit and push that folder.")
+
+    def pack(self) -> None:
+        self.say(f"Hand in this file:\n{self.folder.pack()}")
+        if self.folder.state() != "solved":
+            self.say(
+                f"It is not solved yet. See: {self.folder.command('check')}", "dim"
+            )
 
     def show(self) -> None:
         runs = self.lab.scene() or demo.script_of(self.lab.stage)
@@ -88,7 +98,8 @@ class Desk:
             self.say(f"To solve it yourself: {self.folder.command('reset')}")
         else:
             self.say(f"Solved: all {verdict.passed} checks pass.", "bold green")
-            self.say(f"To compare with ours: {self.folder.command('solution')}")
+            if self.lab.has_solution:
+                self.say(f"To compare with ours: {self.folder.command('solution')}")
         return 0
 
     def report(self, verdict: Verdict) -> None:
@@ -116,7 +127,9 @@ class Desk:
         for number, hint in enumerate(hints[: len(tally)], 1):
             self.say(f"Hint {number} of {len(hints)}", "bold")
             self.say(hint.strip() + "\n")
-        if len(tally) >= len(hints):
+        if not self.lab.has_solution and len(tally) >= len(hints):
+            self.say("That is all." if hints else "This lab has no hints.", "dim")
+        elif len(tally) >= len(hints):
             self.say(f"That is all. Ours: {self.folder.command('solution')}", "dim")
 
     def solution(self) -> None:

@@ -4,6 +4,7 @@ change it without losing anything."""
 import ast
 import contextlib
 import hashlib
+import io
 import itertools
 import os
 import re
@@ -11,15 +12,19 @@ import shlex
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from shared import __version__
 from shared.course.changes import readable, sources
 from shared.course.lab.catalogue import Lab, all_labs, work_folder, write_files
 from shared.course.lab.hiding import STORE, Files, hidden_in, hide
+from shared.course.lab.own import KEPT, OwnLab, is_own_lab, load
+from shared.disk import write_atomically
 from shared.errors import UsageError
 
 RELEASE = "Started with Pinocchio"  # and its version: the last line of a LAB.md
 DONE = ("solved", "applied")
+CLUTTER = {"__macosx", "__pycache__", "venv", "site-packages", "node_modules"}
 LISTED = "`pinocchio lab` lists them."
 
 
@@ -95,6 +100,24 @@ class Folder:
         brief = f"# {self.lab.name}: {self.lab.title}\n\n{self.lab.brief}"
         brief += f"\n{RELEASE} {__version__}.\n"
         self.write(hide(files, self.lab.secrets(done)) | {"LAB.md": brief})
+        self.keep_handout()
+
+    def keep_handout(self) -> None:
+        """With a copy of a lecturer's lab in it, the folder needs nothing else."""
+        if isinstance(self.lab, OwnLab):
+            self.lab.copy(self.path / KEPT)
+
+    def pack(self) -> Path:
+        """A zip beside the folder, without what Python or an editor left in it."""
+        folder, target = self.started(), Path(f"{self.path}.zip")
+        data = io.BytesIO()
+        with ZipFile(data, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
+            for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+                name = path.relative_to(folder)
+                if not any(map(is_clutter, name.parts)):
+                    archive.write(path, self.lab.name / name)
+        write_atomically(target, data.getvalue())
+        return target
 
     def write(self, files: Files) -> None:
         (self.path / STORE).unlink(missing_ok=True)
@@ -116,7 +139,9 @@ class Folder:
 
 def usual_folders() -> list[Folder]:
     work = work_folder()
-    return [Folder(lab, work / name) for name, lab in all_labs().items()]
+    ours = [Folder(lab, work / name) for name, lab in all_labs().items()]
+    own = [at(kept.parent) for kept in sorted(work.glob(f"*/{KEPT}"))]
+    return ours + [f for f in own if f and f.path.name == f.lab.name]
 
 
 def find(word: str | None) -> Folder:
@@ -141,6 +166,9 @@ def find(word: str | None) -> Folder:
     is_bare = Path(word).name == word
     if found := at(path) or (at(work_folder() / word) if is_bare else None):
         return found
+    if is_own_lab(path):
+        lab = load(path)
+        return Folder(lab, work_folder() / lab.name)
     if path.exists():
         raise UsageError(f"{word} is not a lab's folder: no LAB.md in it names a lab.")
     if is_bare:
@@ -150,16 +178,27 @@ def find(word: str | None) -> Folder:
 
 def at(path: Path) -> Folder | None:
     """A folder's brief says which lab it is, whatever the folder is called."""
+    if os.path.isdir(path / KEPT) and is_own_lab(path / KEPT):
+        return Folder(load(path / KEPT), path)
     name = path.name if os.path.isfile(path / "agent.py") else ""
     if os.path.isfile(path / "LAB.md"):
-        found = re.search(rb"(?m)^\W*([a-z][\w-]+):", (path / "LAB.md").read_bytes())
-        name = found[1].decode() if found and found[1].decode() in all_labs() else name
+        named = named_in((path / "LAB.md").read_bytes())
+        name = named if named in all_labs() else name
     return Folder(all_labs()[name], path) if name in all_labs() else None
+
+
+def named_in(brief: bytes) -> str:
+    found = re.search(rb"(?m)^\W*([a-z][\w-]+):", brief)
+    return found[1].decode() if found else ""
 
 
 def is_ambiguous(name: str) -> bool:
     near, usual = Path.cwd() / name, work_folder() / name
     return bool(at(near)) and usual.exists() and not usual.samefile(near)
+
+
+def is_clutter(name: str) -> bool:
+    return name.startswith(".") or name.lower() in CLUTTER
 
 
 def is_older(folder: Path) -> bool:

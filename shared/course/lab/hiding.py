@@ -89,13 +89,21 @@ def reveal(files: Files) -> Files:
     for file in files.keys() - {STORE}:
         lines = lines_of(files[file])
         for name, node in reversed(definitions(files[file], file).items()):
-            first = [*getattr(node, "decorator_list", []), node][0]
-            if ast.unparse(first) in ("hidden", f"{name} = hidden('{name}')"):
+            if is_stub(name, node):
                 if name not in kept:
                     raise SyntaxError(f"{name} is marked hidden, and is not in {STORE}")
-                lines[first.lineno - 1 : node.end_lineno] = [kept[name]]
+                lines[top_of(node).lineno - 1 : node.end_lineno] = [kept[name]]
         plain[file] = IMPORTED.sub("", "".join(lines))
     return plain
+
+
+def is_stub(name: str, node: ast.stmt) -> bool:
+    return ast.unparse(top_of(node)) in ("hidden", f"{name} = hidden('{name}')")
+
+
+def top_of(node: ast.stmt) -> ast.stmt | ast.expr:
+    """Its first decorator, if it has one."""
+    return next(iter(getattr(node, "decorator_list", [])), node)
 
 
 def definitions(source: str, file: str = STORE) -> dict[str, Definition]:

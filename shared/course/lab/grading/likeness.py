@@ -1,0 +1,87 @@
+"""Compares code with a lab's starter and its solution, and runs none of it."""
+
+import ast
+import contextlib
+import hashlib
+import textwrap
+
+from shared.course.changes import ORDER
+from shared.course.definitions import name_of
+from shared.course.lab.catalogue import Lab
+from shared.course.lab.hiding import STORE, Files, hidden_in, is_stub
+
+Shape = dict[tuple[str, str], str]  # the code, by its file and its name there
+UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+
+class Likeness:
+    def __init__(self, lab: Lab) -> None:
+        self.starter = shape_of(lab.starter())
+        solution = shape_of(lab.solution()) if lab.has_solution else {}
+        self.answer = solution.items() - self.starter.items()
+
+    def is_starter(self, found: Shape) -> bool:
+        """Files that it does not import, such as a student's notes, change nothing."""
+        names = {file for file, _ in self.starter}
+        return {k: v for k, v in found.items() if k[0] in names} == self.starter
+
+    def is_solution(self, found: Shape) -> bool:
+        """Only the parts that the lab asks for are compared."""
+        return bool(self.answer) and self.answer <= found.items()
+
+
+def parses(source: bytes) -> bool:
+    with contextlib.suppress(*UNREADABLE):
+        return bool(ast.parse(source))
+    return False
+
+
+def shape_of(files: Files) -> Shape:
+    """Without comments, docstrings, white space or the order of functions."""
+    shape: Shape = {}
+    hidden = {}
+    with contextlib.suppress(Exception):  # The student may have changed that file.
+        hidden = hidden_in(files)
+    for file in files.keys() - {STORE}:
+        with contextlib.suppress(*UNREADABLE):
+            for name, node in parts(statements(files[file])).items():
+                if name in hidden and is_stub(name, node):
+                    [node] = statements(textwrap.dedent(hidden[name]))
+                shape[file, name] = plain(node)
+    return shape
+
+
+def statements(source: str) -> list[ast.stmt]:
+    body: list[ast.stmt] = Undocumented().visit(ast.parse(source)).body
+    return [node for node in body if getattr(node, "module", "") != "hidden"]
+
+
+def parts(body: list[ast.stmt], prefix: str = "") -> dict[str, ast.stmt]:
+    found: dict[str, ast.stmt] = {}
+    for node in body:
+        if isinstance(node, ast.ClassDef):
+            found |= parts(node.body, f"{prefix}{node.name}.")
+        else:
+            found[prefix + (name_of(node) or plain(node))] = node
+    return found
+
+
+def plain(node: object) -> str:
+    """Unlike ast.dump, this is the same in each version of Python."""
+    if isinstance(node, list):
+        return f"[{','.join(map(plain, node))}]"
+    if not isinstance(node, ast.AST):
+        return ascii(node)
+    fields = [(k, v) for k, v in ast.iter_fields(node) if v is not None and v != []]
+    return f"{type(node).__name__}({','.join(f'{k}={plain(v)}' for k, v in fields)})"
+
+
+def digest(shape: Shape) -> str:
+    """Of the files that a stage has, without the mock's script."""
+    code = sorted(item for item in shape.items() if item[0][0] in ORDER)
+    return hashlib.sha256(repr(code).encode()).hexdigest()[:12]
+
+
+class Undocumented(ast.NodeTransformer):
+    def visit_Expr(self, node: ast.Expr) -> ast.Expr | None:
+        return None if isinstance(node.value, ast.Constant) else node

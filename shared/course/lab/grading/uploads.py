@@ -1,0 +1,162 @@
+"""Lists what a folder or a zip holds. Nothing is unpacked, and no link is followed."""
+
+import contextlib
+import io
+import os
+import re
+import stat
+import time
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+from shared.course.lab.folder import is_clutter
+
+MAX_BYTES = 200_000_000  # in one submission, unpacked
+MAX_FILES = 20_000
+MAX_DEPTH = 3  # zips inside zips
+OUTSIDE = ".."
+UTF8_FLAG, ENCRYPTED_FLAG = 0x800, 0x1
+
+Place = tuple[str, ...]
+
+
+class Refused(Exception):
+    """Why one submission cannot be graded."""
+
+
+@dataclass
+class Entry:
+    place: Place
+    size: int = 0
+    modified: float = 0
+    opener: Callable[[], IO[bytes]] | None = None  # None: a folder or a link
+
+    @property
+    def name(self) -> str:
+        return self.place[-1]
+
+    def has_suffix(self, *suffixes: str) -> bool:
+        return bool(self.opener) and self.name.lower().endswith(suffixes)
+
+    def read(self) -> bytes:
+        """Never more than the size that it claims, whatever a zip really holds."""
+        assert self.opener
+        with reading(self.name), self.opener() as file:
+            return file.read(self.size)
+
+
+@contextlib.contextmanager
+def reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # A damaged zip can raise nearly anything.
+        raise Refused(f"{name} cannot be read: {error}.") from None
+
+
+def listing(path: Path) -> list[Entry]:
+    if path.is_dir():
+        return list(in_folder(path, ()))
+    entry = on_disk(path.resolve(), (tidy(path.name),))
+    if entry.has_suffix(".zip"):
+        with reading(entry.name):
+            return in_zip(ZipFile(path))
+    return [entry]
+
+
+def in_folder(folder: Path, place: Place) -> Iterator[Entry]:
+    with contextlib.suppress(OSError, RecursionError):  # It then looks empty.
+        for name in sorted(os.listdir(folder)):
+            if not is_clutter(name):
+                path, below = folder / name, (*place, tidy(name))
+                yield on_disk(path, below)
+                if path.is_dir() and not path.is_symlink():
+                    yield from in_folder(path, below)
+
+
+def on_disk(path: Path, place: Place) -> Entry:
+    about = path.lstat()
+    if not stat.S_ISREG(about.st_mode):
+        return Entry(place)
+    return Entry(place, about.st_size, about.st_mtime, lambda: path.open("rb"))
+
+
+def in_zip(archive: ZipFile) -> list[Entry]:
+    entries = []
+    for info in archive.infolist():
+        name = name_of(info).replace("\\", "/")  # as Windows PowerShell writes them
+        place = tuple(part for part in name.split("/") if part not in ("", "."))
+        if re.match(r"/|[A-Za-z]:", name):
+            place = (OUTSIDE, *place)
+        if (
+            OUTSIDE in place
+            or name[-1:] == "/"
+            or stat.S_ISLNK(info.external_attr >> 16)
+        ):
+            entry = Entry(place)
+        else:
+            modified = time.mktime((*info.date_time, 0, 0, -1))
+            entry = Entry(
+                place, info.file_size, modified, partial(unzip, archive, info)
+            )
+        if OUTSIDE in place or (place and not any(map(is_clutter, place))):
+            entries.append(entry)
+    return entries
+
+
+def unzip(archive: ZipFile, info: ZipInfo) -> IO[bytes]:
+    if info.flag_bits & ENCRYPTED_FLAG:
+        raise ValueError("the zip has a password")
+    # Python would unpack any amount of the other kinds in one go.
+    if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise ValueError("the zip is not compressed in the usual way, with Deflate")
+    return archive.open(info)
+
+
+def name_of(info: ZipInfo) -> str:
+    """macOS writes UTF-8 and does not say so. Python then reads it as cp437."""
+    if not info.flag_bits & UTF8_FLAG:
+        with contextlib.suppress(UnicodeError):
+            return tidy(info.filename.encode("cp437").decode("utf-8"))
+    return tidy(info.filename)
+
+
+def tidy(name: str) -> str:
+    """macOS stores a letter and its accent apart."""
+    return unicodedata.normalize("NFC", name)
+
+
+def with_zips_opened(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
+    """One submission's entries, with each zip as a folder; and why any zip is not."""
+    check_limits(entries)
+    entries, waiting, problems = list(entries), entries, []
+    for depth in range(MAX_DEPTH + 1):
+        zips, waiting = [entry for entry in waiting if entry.has_suffix(".zip")], []
+        for entry in zips:
+            if depth == MAX_DEPTH:
+                raise Refused(f"It has zips inside zips, more than {MAX_DEPTH} deep.")
+            try:
+                data = entry.read()
+                with reading(entry.name):
+                    inside = in_zip(ZipFile(io.BytesIO(data)))
+            except Refused as why:
+                problems.append(str(why))
+                continue
+            inside = [replace(e, place=entry.place + e.place) for e in inside]
+            entries, waiting = entries + inside, waiting + inside
+            check_limits(entries)
+    return entries, problems
+
+
+def check_limits(entries: list[Entry]) -> None:
+    if len(entries) > MAX_FILES:
+        raise Refused(f"It holds more than {MAX_FILES:,} files.")
+    if sum(entry.size for entry in entries) > MAX_BYTES:
+        raise Refused(f"It holds more than {MAX_BYTES // 10**6} MB, unpacked.")
+    for entry in entries:
+        if OUTSIDE in entry.place:
+            raise Refused(f"The path of {entry.name} leads out of its zip.")

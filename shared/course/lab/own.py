@@ -1,0 +1,120 @@
+"""A lecturer's own lab: a folder outside the repository. docs/grading.md shows one."""
+
+import re
+import shutil
+import tomllib
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from shared.cli import stages
+from shared.course.changes import readable, sources
+from shared.course.lab.catalogue import Lab, all_labs, write_files
+from shared.course.lab.hiding import Files, Secret
+from shared.errors import UsageError
+
+DEFINITION, CHECKS, PRIVATE = "lab.toml", "checks.py", "private_checks.py"
+KEPT = ".lab"  # in a student's folder: the handout that it was started from
+TEXT_KEYS = ["name", "stage", "title", "brief"]
+EDIT_SHAPES = [{"file", "old", "new"}, {"file", "function", "does"}]
+
+
+@dataclass
+class OwnLab(Lab):
+    home: Path = Path()
+
+    @property
+    def address(self) -> str:
+        return str(self.home)
+
+    @property
+    def has_solution(self) -> bool:
+        return bool(self.files_in("solution"))
+
+    def checks(self) -> list[Path]:
+        own = [self.home / CHECKS, self.home / PRIVATE]
+        return [*filter(Path.is_file, own), *self.stage_checks()]
+
+    def starter(self) -> Files:
+        return self.edited(self.edits) | self.files_in("starter")
+
+    def solution(self) -> Files:
+        if not self.has_solution:
+            raise UsageError(f"{self.name} came with no solution.")
+        return self.starter() | self.files_in("solution")
+
+    def secrets(self, done: Collection[str] = ()) -> dict[str, Secret]:
+        """Nothing is hidden, since the task may be to change any function."""
+        return {}
+
+    def files_in(self, folder: str) -> Files:
+        found = sources(self.home / folder)
+        return {name: readable(data) for name, data in found.items()}
+
+    def copy(self, target: Path, private: bool = False) -> None:
+        """What a student may see and, if asked, the private checks. No solution."""
+        if target.resolve() == self.home:
+            return
+        starter = self.files_in("starter")
+        shutil.rmtree(target / "starter", ignore_errors=True)
+        write_files(target / "starter", starter)
+        for name in [DEFINITION, CHECKS, *([PRIVATE] if private else [])]:
+            (target / name).unlink(missing_ok=True)
+            if (self.home / name).is_file():
+                (target / name).write_bytes((self.home / name).read_bytes())
+
+
+def is_own_lab(path: Path) -> bool:
+    return (path / DEFINITION).is_file()
+
+
+def lab_at(address: str) -> Lab:
+    """One of our labs by its name, or a lecturer's by the path of its folder."""
+    if lab := all_labs().get(address.lower()):
+        return lab
+    if is_own_lab(path := Path(address).expanduser()):
+        return load(path)
+    raise UsageError(
+        f"'{address}' is neither a lab that `pinocchio lab` lists, nor a folder "
+        f"with a {DEFINITION}."
+    )
+
+
+def load(home: Path) -> OwnLab:
+    try:
+        fields = tomllib.loads((home / DEFINITION).read_text(encoding="utf-8-sig"))
+        check_fields(fields)
+        fields["stage"] = stages.find(fields["stage"])
+    except (ValueError, UsageError) as error:
+        raise UsageError(f"{home / DEFINITION}: {error}") from None
+    fields["brief"] = fields["brief"].strip() + "\n"
+    fields = {"hints": [], "edits": [], **fields}
+    return OwnLab(**fields, fails="", home=home.resolve())
+
+
+def check_fields(fields: dict[str, Any]) -> None:
+    known = [*TEXT_KEYS, "hints", "edits"]
+    if unknown := [key for key in fields if key not in known]:
+        raise ValueError(f"'{unknown[0]}' is not a key. Use {', '.join(known)}.")
+    for key in TEXT_KEYS:
+        if not isinstance(fields.get(key), str):
+            raise ValueError(f'it needs a line such as {key} = "...", above any edits.')
+    if not re.fullmatch(r"[a-z][a-z0-9-]+", fields["name"]):
+        raise ValueError("write the name in small letters, digits and hyphens.")
+    if fields["name"] in all_labs():
+        raise ValueError(f"{fields['name']} is one of our labs. Choose another name.")
+    hints, edits = fields.get("hints", []), fields.get("edits", [])
+    if not isinstance(hints, list) or not all(isinstance(h, str) for h in hints):
+        raise ValueError("hints must be a list of strings.")
+    if not isinstance(edits, list) or not all(map(is_edit, edits)):
+        raise ValueError(
+            "each of the [[edits]] needs the strings file, old and new, or else file, "
+            "function and does, and nothing more."
+        )
+
+
+def is_edit(edit: object) -> bool:
+    if not isinstance(edit, dict) or set(edit) not in EDIT_SHAPES:
+        return False
+    return all(isinstance(value, str) for value in edit.values())

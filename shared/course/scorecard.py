@@ -1,0 +1,63 @@
+"""One program's result, check by check. `lab grade` and the capstone both write it."""
+
+from dataclasses import asdict, dataclass, field
+
+from shared.schema import Json
+
+PASSED, FAILED, NOT_RUN = "passed", "failed", "not run"
+
+
+@dataclass
+class Check:
+    name: str
+    stage: int
+    status: str = NOT_RUN
+    message: str = ""
+    counts: bool = (
+        True  # towards the score. A pass that came with the starter does not.
+    )
+
+
+@dataclass
+class Scorecard:
+    name: str
+    checks: list[Check]
+    notes: list[str] = field(default_factory=list)
+    problem: str = ""  # why some of the checks, or all, could not be run
+
+    @property
+    def passed(self) -> int:
+        return sum(check.status == PASSED for check in self.checks)
+
+    @property
+    def counted(self) -> list[Check]:
+        return [check for check in self.checks if check.counts] or self.checks
+
+    @property
+    def score(self) -> float:
+        """Out of 100."""
+        passed = sum(check.status == PASSED for check in self.counted)
+        return round(100 * passed / len(self.counted), 1)
+
+    @property
+    def first_failure(self) -> str | None:
+        for check in self.checks:
+            if check.status == FAILED:
+                return f"{check.name}: {check.message}"
+        return self.problem or None
+
+    def as_json(self) -> Json:
+        return {
+            "name": self.name,
+            "passed": self.passed,
+            "total": len(self.checks),
+            "score": self.score,
+            "first_failure": self.first_failure,
+            "notes": self.notes,
+            "checks": [asdict(check) for check in self.checks],
+        }
+
+    @staticmethod
+    def from_json(data: Json) -> "Scorecard":
+        checks = [Check(**check) for check in data["checks"]]
+        return Scorecard(data["name"], checks, data["notes"], data["first_failure"])
