@@ -28,7 +28,7 @@ OURS = (str(stages.ROOT / "shared"), str(stages.bundled("tests")))
 class Witness:
     folder: Path
     given: Collection[str]  # the lines that came with the starter, stripped
-    checks: Collection[str]  # the names of their files
+    checks: Collection[str] = ()  # the names of their files
     bug: str = ""  # the first that was passed to the model as a tool's result
     doubt: str = ""  # the last that was caught, and may or may not be a bug
     blind_lines: dict[str, set[int]] = field(default_factory=dict)

@@ -29,6 +29,7 @@ class Scheme:
     criteria: list[Criterion]  # without the checks that this computer skips
     skipped: int
     usual: dict[str, list[float]]
+    innocent: list[str]  # notes that the starter gets too, since the checks cause them
 
     @property
     def to_do(self) -> list[Criterion]:
@@ -46,7 +47,8 @@ class Scheme:
             checks.append(
                 Check(each.name, each.stage, outcome.status, outcome.message, counts)
             )
-        card = Scorecard(submission.name, checks, found.notes + submission.notes)
+        notes = [note for note in found.notes if note not in self.innocent]
+        card = Scorecard(submission.name, checks, notes + submission.notes)
         card.problem = found.problem
         if card.problem and card.first_failure != card.problem:
             card.notes.append(card.problem)
@@ -93,7 +95,9 @@ def scheme_for(runner: Runner, pool: Executor) -> Scheme:
             why = f"{each.name}: {best[each.key].message}"
             raise Failure(f"The solution of {lab.name} fails a check. {why}")
     usual = {each.key: best[each.key].spent for each in criteria if solved}
-    scheme = Scheme(runner, criteria, len(starter.listed) - len(listed), usual)
+    scheme = Scheme(
+        runner, criteria, len(starter.listed) - len(listed), usual, starter.notes
+    )
     if not scheme.to_do:
         raise Failure(
             f"The starter of {lab.name} passes every check. Add one that it fails."

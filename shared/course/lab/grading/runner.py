@@ -115,8 +115,8 @@ class Runner:
         job, arguments = process.Job(), (argv, folder, variables(folder), None)
         threading.Thread(target=job.run, args=arguments, daemon=True).start()
         try:
-            while job.wait(process.TICK, None) is None and time.monotonic() < deadline:
-                if self.cancelled.is_set():
+            while time.monotonic() < deadline and not self.cancelled.is_set():
+                if job.wait(process.TICK, None, False) is not None:
                     break
         finally:
             job.stop()

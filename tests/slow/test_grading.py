@@ -1,0 +1,257 @@
+"""`lab grade` on made-up submissions, and a lecturer's own lab from start to marks."""
+
+import base64
+import csv
+import json
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from measure import grading as made
+
+from harness import posix
+from shared import sandbox
+from shared.cli import dispatch, stages
+from shared.course.player import child_environment
+
+EXAMPLE = stages.ROOT / "docs/examples/write-count"
+RIGHT = (EXAMPLE / "solution/count.py").read_text()
+HALF = RIGHT.replace("len(read_lines(path)[0])", "path.read_text().count('\\n')")
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words, status=0):
+        ended = dispatch.main(["lab", *words])
+        said = " ".join("".join(capsys.readouterr()).split())
+        assert ended == status, said
+        return said
+
+    return run
+
+
+@pytest.fixture
+def own(tmp_path):
+    """The example, on stage 2."""
+    return shutil.copytree(EXAMPLE, tmp_path / "private/Woche 3")
+
+
+@pytest.fixture
+def small(tmp_path):
+    """A lab on stage 1, which has few checks."""
+    home = tmp_path / "small"
+    files = {
+        "lab.toml": 'name = "small"\nstage = "v1"\ntitle = "T"\nbrief = "B"',
+        "starter/one.py": "def one():\n    return 0\n",
+        "solution/one.py": "def one():\n    return 1\n",
+        "checks.py": "from shared.cli import stages\n"
+        + "".join(
+            f"def test_{name}(folder):\n"
+            f"    assert stages.load(folder, 'one').one({name!r}) == 1, 'Not one.'\n"
+            for name in "abc"
+        ),
+    }
+    for name, text in files.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(text.replace("one():", "one(check):"))
+    return home
+
+
+def graded(lab, home, *flags, **bodies):
+    """The rows of students who each wrote that body for `one`."""
+    for name, body in bodies.items():
+        Path("class", name).mkdir(parents=True)
+        source = f"def one(check):\n    {body}\n    return 1\n"
+        Path("class", name, "one.py").write_text(source)
+    said = lab("grade", str(home), "class/*", "--json", "rows.json", *flags)
+    return said, {row["name"]: row for row in json.loads(Path("rows.json").read_text())}
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_each_row_of_a_mixed_dozen_is_right(lab):
+    students = made.dozen()
+    made.write_class(Path("class"), students)
+    before = contents(Path("class"))
+    said = lab("grade", "build-v2", "class", "--csv", "r.csv", "--json", "r.json")
+    rows = json.loads(Path("r.json").read_bytes())
+    assert made.wrong_rows(students, rows) == []
+    assert "runs students' code" in said and "[12/12]" in said
+    assert contents(Path("class")) == before
+    with open("r.csv", encoding="utf-8-sig", newline="") as file:
+        sheet = {line["name"]: line for line in csv.DictReader(file)}
+    assert sheet["Zoë Ångström"]["score"] == "100"
+    assert int(sheet["'=SUM(1+1)"]["passed"]) == rows[0]["total"] - 2
+
+
+def test_an_untouched_fix_lab_passes_most_checks_and_scores_nothing(lab):
+    lab("start", "fix-fatal-error")
+    lab("grade", "fix-fatal-error", "work", "--json", "r.json")
+    [row] = json.loads(Path("r.json").read_bytes())
+    assert row["passed"] > row["total"] / 2 and row["score"] == 0
+    assert row["notes"] == ["untouched starter"]
+    assert json.loads(lab("convert", "gradescope", "r.json"))["score"] == 0
+
+
+def test_the_checks_after_one_that_never_ends_are_still_run(lab, small, monkeypatch):
+    monkeypatch.setattr("shared.course.lab.grading.marking.PATIENCE", 2)
+    _, rows = graded(
+        lab,
+        small,
+        sleeps="check == 'a' and __import__('time').sleep(999)",
+        frozen="check == 'a' and __import__('re').match('(a*)*b', 'a' * 99)",
+        always="while True: pass",
+    )
+    statuses = {name: [c["status"] for c in rows[name]["checks"]] for name in rows}
+    for name in ["sleeps", "frozen"]:
+        assert statuses[name][0] == "failed" and set(statuses[name][1:]) == {"passed"}
+    assert "one.py, line 2" in rows["sleeps"]["first_failure"]
+    assert "never finished" in rows["frozen"]["first_failure"]
+    assert statuses["always"][:4] == ["failed", "failed", "failed", "passed"]
+
+
+@pytest.mark.skipif(bool(sandbox.why_unavailable()), reason="needs bubblewrap")
+def test_the_sandbox_keeps_a_submission_from_the_lecturers_files(lab, small, tmp_path):
+    solution, other = small / "solution/one.py", tmp_path / "class/honest/one.py"
+    before = contents(small)
+    said, rows = graded(
+        lab,
+        small,
+        copies=f"open({str(solution)!r}).read()",
+        honest="pass",
+        meddles=f"open({str(other)!r}, 'w')",
+        rewrites="open(__import__('harness').__file__, 'a')",
+    )
+    assert {name: row["score"] for name, row in rows.items()} == {
+        "copies": 0,
+        "honest": 100,
+        "meddles": 0,
+        "rewrites": 0,
+    }
+    assert "in a sandbox" in said and contents(small) == before and other.read_text()
+
+
+def test_with_no_sandbox_it_says_so_and_gives_no_key_or_home(lab, small, monkeypatch):
+    monkeypatch.setenv("COURSE_TOKEN", "secret")
+    body = "import os; assert 'COURSE_TOKEN' not in os.environ; "
+    body += f"assert os.path.expanduser('~') != {str(Path.home())!r}"
+    said, rows = graded(lab, small, "--no-sandbox", ada=body)
+    assert "NO SANDBOX" in said and rows["ada"]["score"] == 100
+
+
+@posix
+def test_ctrl_c_keeps_the_rows_that_are_finished(small, tmp_path):
+    for name, body in [("a", "return 1"), ("b", "while True: pass")]:
+        (tmp_path / f"{name}.py").write_text(f"def one(check):\n    {body}\n")
+    argv = [sys.executable, "-m", "shared", "lab", "grade", small, "a.py", "b.py"]
+    with subprocess.Popen(
+        [*argv, "--json", "r.json", "--jobs", "1"],
+        cwd=tmp_path,
+        env=child_environment(),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as child:
+        next(line for line in child.stdout if line.startswith(b"[1/2]"))
+        child.send_signal(signal.SIGINT)
+        rest = child.stdout.read()
+    assert child.returncode == 130 and b"Graded 1 of 2" in rest
+    assert b"Traceback" not in rest
+    [row] = json.loads((tmp_path / "r.json").read_bytes())
+    assert (row["name"], row["score"]) == ("a", 100)
+
+
+def test_a_lecturers_lab_is_handed_out_done_handed_in_and_graded(lab, own):
+    said = lab("validate", str(own), "--handout", "handout")
+    assert "starter fails 2 of" in said and "solution passes all" in said
+    handed_out = {path.name for path in contents(Path("handout"))}
+    assert handed_out == {"lab.toml", "checks.py", "count.py"}
+    assert "lab pack write-count" in lab("start", "handout")
+    shutil.rmtree("handout")
+    assert "count_lines is still to be written" in lab("check", "write-count", status=1)
+    assert "no solution" in lab("solution", "write-count", status=2)
+    Path("work/write-count/count.py").write_text(HALF)
+    assert "Solved" in lab("check", "write-count")
+    assert re.search("write-count +solved", lab())
+    lab("pack", "write-count")
+    lab("grade", str(own), "work/write-count.zip", "--json", "r.json")
+    [row] = json.loads(Path("r.json").read_bytes())
+    assert (row["score"], row["total"] - row["passed"], row["notes"]) == (50, 1, [])
+    assert row["first_failure"] == (
+        "a last line with no line break counts: "
+        "The file has 2 lines. The model was sent: 1"
+    )
+
+
+def test_starting_from_the_lecturers_folder_copies_nothing_private(lab, own):
+    lab("start", str(own))
+    copied = b"".join(contents(Path("work")).values())
+    assert b"len(read_lines" not in copied and b"has 2 lines" not in copied
+
+
+def test_starting_again_takes_corrected_checks_and_keeps_the_work(lab, own):
+    lab("start", str(own))
+    Path("work/write-count/count.py").write_text("mine")
+    (own / "checks.py").write_text("corrected")
+    lab("start", str(own))
+    assert Path("work/write-count/.lab/checks.py").read_text() == "corrected"
+    assert Path("work/write-count/count.py").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "words"),
+    [
+        ("starter/one.py", "one = lambda _: 1", "passes every check"),
+        ("solution/one.py", "one = lambda _: 2", "fails a check. a: Not one."),
+        ("checks.py", "import nowhere", "No module named 'nowhere'"),
+        ("starter/one.py", "def (", "cannot read one.py"),
+    ],
+)
+def test_a_lab_that_would_be_unfair_is_not_valid(lab, small, file, text, words):
+    (small / file).write_text(text)
+    assert words in lab("validate", str(small), "--handout", "out", status=1)
+    assert not Path("out").exists()
+
+
+def test_the_capstones_result_has_the_same_shape_and_converts(lab, small, capsys):
+    _, rows = graded(lab, small, ada="assert check != 'b'")
+    dispatch.main(["capstone", "--json", "--stage", "1", "--", "no-such-program"])
+    Path("capstone.json").write_text(capsys.readouterr().out, "utf-16")  # PowerShell
+    capstone = json.loads(Path("capstone.json").read_bytes())
+    assert list(capstone) == list(rows["ada"])
+    assert list(capstone["checks"][0]) == list(rows["ada"]["checks"][0])
+    for file, passed, total in [("rows.json", 2, 3), ("capstone.json", 0, 6)]:
+        result = json.loads(lab("convert", "gradescope", file))
+        assert result["score"] == round(100 * passed / total, 1)
+        scores = [test["score"] / test["max_score"] for test in result["tests"]]
+        assert (sum(scores), len(scores)) == (passed, total)
+        result = json.loads(base64.b64decode(lab("convert", "classroom", file)))
+        assert (result["status"], result["max_score"]) == ("fail", total)
+        assert sum(test["score"] for test in result["tests"]) == passed
+        assert [test["status"] for test in result["tests"]].count("pass") == passed
+
+
+def test_the_page_shows_the_examples_own_definition():
+    page = (stages.ROOT / "docs/grading.md").read_text("utf-8")
+    assert f"```toml\n{(EXAMPLE / 'lab.toml').read_text()}```" in page
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_a_push_holds_a_students_work_and_no_backup(lab, own):
+    shutil.copy(stages.ROOT / ".gitignore", ".")
+    for words in [["start", str(own)], ["solution", "build-v1", "--apply"]] * 2:
+        lab(*words)
+    lab("pack", "build-v1")
+    subprocess.run(["git", "init", "-q"], check=True)
+    argv = ["git", "ls-files", "--others", "--exclude-standard", "work"]
+    files = subprocess.check_output(argv, text=True).split()
+    assert {file.split("/")[1] for file in files} == {"build-v1", "write-count"}
+    assert "work/write-count/.lab/lab.toml" in files

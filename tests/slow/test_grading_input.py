@@ -1,0 +1,223 @@
+"""What `lab grade` makes of the files that it is given, before it runs any."""
+
+import csv
+import io
+import random
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+from measure.grading import LAB, answer, lab_folder, released, under, zipped
+
+from harness import posix
+from shared.cli import dispatch, stages
+from shared.course.lab.catalogue import all_labs
+from shared.course.lab.grading import sheets
+from shared.course.lab.grading.batch import read_all
+from shared.course.scorecard import Check, Scorecard
+
+RIGHT = answer()
+AGENT = RIGHT["agent.py"]
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def found(files, *paths, lab=LAB, each=False):
+    for name, data in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(data)
+    paths = paths or dict.fromkeys(name.split("/")[0] for name in files)
+    return {one.name: one for one in read_all(list(map(Path, paths)), lab, each)}
+
+
+def outcomes(submissions):
+    return {
+        name: one.problem or one.files["agent.py"] == AGENT
+        for name, one in submissions.items()
+    }
+
+
+@pytest.mark.parametrize("encoding", ["", "utf-8", "cp437"])
+def test_moodles_zip_gives_a_row_for_each_student(encoding):
+    files = {
+        "José Núñez_11_assignsubmission_file_/lab.zip": zipped(RIGHT),
+        "Ann Lee_12_assignsubmission_file/agent.py": AGENT,
+        "Ann Lee_12_assignsubmission_onlinetext/onlinetext.html": b"",
+        "Ann Lee_13_assignsubmission_file_agent.py": AGENT,
+        "Bo_14_assignsubmission_file_/../agent.py": b"",
+        "Cy_15_assignsubmission_file_/lab.zip": b"not a zip",
+    }
+    assert outcomes(found({"all.zip": zipped(files, encoding)})) == {
+        "Ann Lee (12)": True,
+        "Ann Lee (13)": True,
+        "Bo (14)": "The path of agent.py leads out of its zip.",
+        "Cy (15)": "lab.zip cannot be read: File is not a zip file.",
+        "José Núñez (11)": True,
+    }
+
+
+def test_canvas_files_are_gathered_by_student():
+    files = {
+        "leeann_12_90001_agent-1.py": AGENT,
+        "leeann_12_90002_tools.py": RIGHT["tools.py"],
+        "smithbo_LATE_13_90003_my_lab.zip": zipped(under("x", RIGHT)),
+    }
+    rows = found(under("submissions", files))
+    assert outcomes(rows) == {"leeann (12)": True, "smithbo (13)": True}
+    assert rows["leeann (12)"].notes == ["took files.py, prompt.py from the starter"]
+
+
+def test_one_folder_of_folders_is_a_class_unless_each_is_given():
+    files = under("all/build-v2-ann", RIGHT) | {"all/bo.zip": zipped(RIGHT)}
+    files |= {"all/marks.csv": b"", "all/cy.rar": b""}
+    assert list(found(files)) == ["bo", "build-v2-ann", "cy.rar"]
+    assert list(found(files, each=True)) == ["all"]
+
+
+def test_a_student_cannot_add_a_row_in_anothers_name():
+    forged = zipped({"Ann_1_assignsubmission_file_/agent.py": b""})
+    files = {"Ann (1).zip": zipped(RIGHT), "eve.zip": forged}
+    assert outcomes(found(files)) == {"Ann (1)": True, "eve/Ann (1)": False}
+
+
+def test_two_students_of_one_name_keep_their_rows():
+    files = {"a/ann.zip": zipped(RIGHT), "b/ann.zip": zipped(RIGHT)}
+    assert list(found(files, *files)) == ["ann", "ann [2]"]
+
+
+@pytest.mark.parametrize("name", ["../x", "a/../../x", "/x", "C:/x", "..\\x", "\\x"])
+def test_a_path_that_leaves_its_zip_is_refused(name):
+    [one] = found({"ann.zip": zipped(RIGHT | {name: b""})}).values()
+    assert "leads out" in one.problem
+
+
+def test_a_zip_past_a_limit_is_refused_with_the_limit():
+    many = zipped({str(number): b"" for number in range(20_001)})
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("agent.py", AGENT)
+    long = zipped({"agent.py": bytes(1_000_001)})
+    rows = outcomes(found({"a.zip": many, "b.zip": packed.getvalue(), "c.zip": long}))
+    assert (
+        "20,000 files" in rows["a"] and "Deflate" in rows["b"] and "1 MB" in rows["c"]
+    )
+
+
+def test_a_damaged_zip_costs_only_its_row():
+    whole, chance = zipped({"x/agent.py": AGENT, "x/LAB.md": b""}), random.Random(1)
+    files = {}
+    for number in range(200):
+        data = bytearray(whole)
+        for _ in range(3):
+            data[-chance.randrange(1, 250)] = chance.randrange(256)
+        files[f"{number}.zip"] = bytes(data)
+    rows = found(files, each=True)
+    assert len(rows) == 200 and all(one.problem or one.files for one in rows.values())
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"agent.py": b"x = " + b"(" * 9000},
+        {"agent.py": b"x = " + b"1+" * 99_000 + b"1"},
+        {"hidden.py": b"SOURCES = 3"},
+        {"hidden.py": b"SOURCES = {'Agent.remember': '', 'main': 'n\\no'}"},
+        {"ab:c.py": b"", "nul.py": b"", "agent.py/x.py": b""},
+    ],
+)
+def test_odd_code_and_names_are_left_for_the_checks(files):
+    [one] = found({"ann.zip": zipped(RIGHT | files)}).values()
+    assert one.files.keys() == RIGHT.keys()
+
+
+@posix
+def test_a_link_is_not_followed():
+    Path("eve").mkdir()
+    Path("eve/agent.py").symlink_to(LAB.stage / "agent.py")
+    Path("eve/lab").symlink_to(LAB.stage)
+    assert "No agent.py" in found({}, "eve")["eve"].problem
+
+
+@pytest.mark.parametrize("name", all_labs())
+def test_each_labs_starter_and_solution_are_known(name):
+    lab = all_labs()[name]
+    files = {"a.zip": zipped(lab_folder(lab.starter(), lab))}
+    files["b.zip"] = zipped(lab_folder(lab.solution(), lab))
+    notes = [one.notes for one in found(files, lab=lab).values()]
+    assert notes == [["untouched starter"], ["equals the solution"]]
+
+
+@pytest.mark.parametrize("number", range(1, 6))
+def test_the_starters_and_stages_of_the_first_release_are_known(number):
+    lab = all_labs()[f"build-v{number}"]
+    starter = released(f"work/{lab.name}")
+    files = {"a.zip": zipped(starter)}
+    files["b.zip"] = zipped(starter | released(lab.stage.name))
+    rows = found(files, lab=lab).values()
+    assert [one.notes[0] for one in rows] == [
+        "untouched starter",
+        "equals the solution",
+    ]
+    assert all(one.is_older for one in rows)
+
+
+def test_only_the_code_of_the_first_release_is_held_to_fewer_checks():
+    old = released("work/build-v2")
+    del old["LAB.md"]
+    files = {"a.zip": zipped(old), "b.zip": zipped(RIGHT | {"LAB.md": b"# build-v2:"})}
+    assert [one.is_older for one in found(files).values()] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "name", ["=1+1", "+1", "-1", "@x", "\t=1", "007", "1e5", "3-4", "May 5", "TRUE"]
+)
+def test_a_name_stays_text_in_a_spreadsheet(name):
+    cards = [Scorecard(name, [Check("c", 1)], ["a; =1"], "=2")]
+    data = sheets.as_csv([*cards, Scorecard("Maya Ünal", [Check("c", 1)])])
+    assert data.startswith(b"\xef\xbb\xbf")
+    _, row, plain = csv.reader(data.decode("utf-8-sig").splitlines())
+    assert row == [f"'{name.strip()}", "0", "1", "0", "'=2", "a;' =1"]
+    assert plain[0] == "Maya Ünal"
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        ("grade nothing a.zip", "neither a lab"),
+        ("grade build-v2 b.zip", "no folder or file b.zip"),
+        ("grade build-v2 --csv a.zip a.zip", "ends in .csv"),
+        ("grade build-v2 a.zip --json a.zip/r.json", "cannot be written"),
+        ("convert gradescope a.zip", "not what --json writes"),
+        ("validate build-v2 --handout x", "needs no handout"),
+    ],
+)
+def test_wrong_usage_is_explained_before_anything_runs(words, complaint, capsys):
+    Path("a.zip").write_bytes(b"theirs")
+    assert dispatch.main(["lab", *words.split()]) == 2
+    assert complaint in capsys.readouterr().err
+    assert Path("a.zip").read_bytes() == b"theirs"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("title =", "tittle =", "'tittle' is not a key"),
+        ('stage = "v2"', "stage = 2", 'stage = "..."'),
+        ('"v2"', '"v9"', "no stage 'v9'"),
+        ('"write-count"', '"../x"', "small letters"),
+        ('"write-count"', '"build-v2"', "one of our labs"),
+        ('name = "', "name = ", "line 1"),
+        ("old = ", "was = ", "[[edits]]"),
+        ('old = "from .files', 'old = "from .nowhere', "no longer fits"),
+    ],
+)
+def test_a_slip_in_a_labs_definition_is_named(old, new, complaint, capsys):
+    home = shutil.copytree(stages.ROOT / "docs/examples/write-count", Path("own"))
+    text = (home / "lab.toml").read_text().replace(old, new)
+    (home / "lab.toml").write_text(text, "utf-8-sig", newline="\r\n")
+    assert dispatch.main(["lab", "start", "own"]) == 2
+    assert complaint in capsys.readouterr().err and not Path("work").exists()
