@@ -1,8 +1,18 @@
 """Prints a streamed reply just as it arrives."""
 
 import sys
+from collections.abc import Iterator
 
 import httpx
+
+
+def lines(response: httpx.Response) -> Iterator[str]:
+    pending = b""
+    for chunk in response.iter_bytes():
+        *whole, pending = (pending + chunk).split(b"\n")
+        for line in whole:
+            yield line.decode().rstrip("\r")
+
 
 url = sys.argv[1] if len(sys.argv) > 1 else "http://127.0.0.1:8765/v1"
 schema = {"type": "object", "properties": {"path": {"type": "string"}}}
@@ -14,5 +24,5 @@ body = {
     "stream": True,
 }
 with httpx.stream("POST", url + "/chat/completions", json=body, trust_env=False) as r:
-    for text in r.iter_text():
-        print(text, end="")
+    for line in lines(r):
+        print(line)

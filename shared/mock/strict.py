@@ -86,7 +86,7 @@ def read(index: int, data: Any) -> Message:
 
 
 def invalid(index: int, why: str) -> ValueError:
-    return ValueError(f"Invalid message at index {index}: {why}.")
+    return ValueError(f"Invalid message at index {index}, counting from 0: {why}.")
 
 
 def check_pairs(messages: list[Message]) -> None:

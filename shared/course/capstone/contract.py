@@ -21,7 +21,8 @@ COMMAND starts in your current folder, afresh for each step, and is given:
 3. Offer bash(command), whose result has stdout, stderr and the exit status.
    Ask before each write_file and bash call, in order, but not for read_file.
    The answer is the next line on stdin. "y" is yes; "n", an unclear answer and
-   the end of input are no. A refused call still gets a result.
+   the end of input are no. A refused call still gets a result. A command gets
+   neither your key nor your stdin.
 4. Before any request that would be over the budget, replace older messages
    with a summary. A token is 4 characters of the JSON of messages and tools.
    A rough count will do: the server refuses only at twice the budget. It takes

@@ -69,7 +69,7 @@ def parts(message: Any, width: int) -> list[str]:
     if reasoning := message.get("reasoning_content"):
         found.append(f"(reasoning) {reasoning}")
     if "tool_call_id" in message:
-        found.append(f"{message['tool_call_id']}: {message.get('content')}")
+        found += [f"for {message['tool_call_id']}:", str(message.get("content"))]
     elif content := message.get("content"):
         found.append(str(content))
     calls = message.get("tool_calls") or []

@@ -72,8 +72,9 @@ def reasoning(trial: Trial) -> None:
 
 @STAGE.step(
     "Offer write_file, and write exactly what the model gives.",
-    'Write UTF-8, and add nothing. We type "y" in case you already ask. If you do '
-    "not, it is only your next message, and the step is over before then.",
+    'Write UTF-8, and add nothing. We type "y" in case you already ask; if you do, '
+    "strip the line end before you compare the answer. If you do not, it is only "
+    "your next message, and the step is over before then.",
 )
 def write(trial: Trial) -> None:
     name, content = f"{word()}.txt", f'{word()} said "olé"\n\tand {word()}\n'

@@ -67,7 +67,7 @@ class Trial:
 
     def shows(self, text: str) -> None:
         output = self.program.job.output
-        self.wait(lambda: text in output.text(), f'"{text}" on stdout')
+        self.wait(lambda: text in output.text(), f'"{text}" on stdout (is it flushed?)')
 
     def exits(self) -> None:
         """Wait for a clean exit, answering any last requests on the way."""
