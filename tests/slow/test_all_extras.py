@@ -19,7 +19,7 @@ def test_all_the_extras_work_together(bench, monkeypatch, sandboxed):
     (bench.dir / "AGENTS.md").write_text("THE ORDERS")
     (bench.dir / ".mcp.json").write_text('{"mcpServers": {"x": {"command": "false"}}}')
     (bench.dir / "server.key").write_text("carpenter SECRET")
-    bench.summary = say("yes")  # the judge's verdict
+    bench.summary = say("READ")  # the judge's verdict
     search, head = ("search", {"pattern": "carpenter"}), {"command": "head README.md"}
     reads = [("read_file", {"path": name}) for name in ("notes.txt", "README.md")]
     replies = [calls(*reads, ("task", {"prompt": "Convert noon."}))]

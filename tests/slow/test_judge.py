@@ -26,7 +26,7 @@ def run(bench, verdict, *commands, answers=(), extras=("judge",), **options):
     return bench.talk(*lines, replies=replies, extras=list(extras), **options)
 
 
-@pytest.mark.parametrize("verdict", ["yes", "Yes.\n", "<think>Hmm, no.</think> YES"])
+@pytest.mark.parametrize("verdict", ["READ", "Read.\n", "<think>Hmm, no.</think> read"])
 def test_after_a_clear_yes_nobody_is_asked(bench, verdict):
     run(bench, verdict)
     assert "Greeter" in bench.results[0] and not bench.shown("question")
@@ -36,11 +36,11 @@ def test_after_a_clear_yes_nobody_is_asked(bench, verdict):
 @pytest.mark.parametrize(
     "verdict, shown",
     [
-        ("no", "may do more"),
-        ("yes, but it deletes", 'unclear, "yes, but it deletes"'),
-        ("yes?", "unclear"),
+        ("WRITE", "may do more"),
+        ("READ, but it deletes", 'unclear, "READ, but it deletes"'),
+        ("yes", "unclear"),
         ("", "no verdict"),
-        (stream(say("yes"), "length"), "unclear"),
+        (stream(say("READ"), "length"), "unclear"),
         (error(401, "bad key"), "bad key"),
     ],
 )
@@ -54,7 +54,7 @@ def test_after_anything_else_the_user_is_asked(bench, verdict, shown):
 def stalled():
     """A verdict of yes that comes only when the test is over."""
     over = threading.Event()
-    yield lambda: over.wait(60) and say("yes")
+    yield lambda: over.wait(60) and say("READ")
     over.set()
 
 
@@ -72,7 +72,7 @@ def test_a_turn_can_be_cancelled_while_the_judge_thinks(bench, stalled):
 
 
 def test_the_judge_is_sent_the_command_and_nothing_else(bench):
-    run(bench, "yes", READ, "cat greet.py", wire=True)
+    run(bench, "READ", READ, "cat greet.py", wire=True)
     [message] = bench.summaries[1]["messages"]
     assert message["content"] == judge.PROMPT.format(command="cat greet.py")
     assert bench.summaries[1] in [event.body for event in bench.shown("wire_request")]
@@ -81,29 +81,29 @@ def test_the_judge_is_sent_the_command_and_nothing_else(bench):
 
 def test_its_tokens_are_shown_and_counted_but_skew_no_estimate(bench):
     usage = {"prompt_tokens": 7000, "completion_tokens": 2}
-    reply = httpx.Response(200, content=b"".join(wire.streamed(say("yes"), usage)))
+    reply = httpx.Response(200, content=b"".join(wire.streamed(say("READ"), usage)))
     agent = run(bench, reply)
     assert "[tokens: 7,000 in, 2 out" in bench.notices and agent.model.density == 1
     assert bench.shown("done")[0].tokens_in == 7000
 
 
 def test_it_is_not_asked_again_until_it_says_yes(bench):
-    verdicts = iter(["no", "yes"])
+    verdicts = iter(["WRITE", "READ"])
     run(bench, lambda: say(next(verdicts)), READ, READ, answers=["n", "n"])
     assert len(bench.summaries) == 1 and len(bench.shown("question")) == 2
 
 
 def test_where_there_would_be_no_question_there_is_no_judge(bench):
-    run(bench, "yes", deny=["bash:head *"])
+    run(bench, "READ", deny=["bash:head *"])
     assert "denied" in bench.results[0]
-    run(bench, "no", allow=["bash:head *"])
-    run(bench, "no", yes=True)
+    run(bench, "WRITE", allow=["bash:head *"])
+    run(bench, "WRITE", yes=True)
     assert "Greeter" in bench.results[0] and not bench.summaries
 
 
 def test_it_approves_no_edit_and_no_secret(bench):
     (bench.dir / ".env").write_text("swordfish")
-    bench.summary = say("yes")
+    bench.summary = say("READ")
     edit = {"path": "greet.py", "old": "world", "new": "you"}
     work = [("edit_file", edit), ("write_file", {"path": "x", "content": ""})]
     work += [("read_file", {"path": ".env"}), ("bash", {"command": "cat .env"})]
@@ -115,7 +115,7 @@ def test_it_approves_no_edit_and_no_secret(bench):
 
 
 def test_it_judges_a_subagents_commands_too(bench):
-    bench.summary = say("yes")
+    bench.summary = say("READ")
     replies = [
         call("task", prompt="job"),
         call("bash", command=READ),

@@ -42,6 +42,12 @@ def test_naming_a_protected_path_is_an_error(bench, path):
     assert result.startswith("error:") and "SECRET" not in result
 
 
+def test_denying_dotfiles_does_not_deny_the_folder_named_dot(bench):
+    assert "cedar one" in search(bench, deny=["read_file:.*"])
+    assert "cedar one" in search(bench, "")
+    assert search(bench, deny=["read_file"]).startswith("error:")
+
+
 def test_a_rule_that_allows_a_secret_lets_it_be_searched(bench):
     assert ".env:1:" in search(bench, ".env", allow=["read_file:.env"])
 

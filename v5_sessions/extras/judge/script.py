@@ -7,7 +7,7 @@ READS = r"(ls|cat|head|tail|wc|grep|pwd|git (status|log|diff))( [\w ./-]*)?"
 
 def verdict(chat: Chat, command: str) -> Answer:
     """A script cannot judge. It knows a few programs."""
-    return "yes" if re.fullmatch(READS, command) else "no"
+    return "READ" if re.fullmatch(READS, command) else "WRITE"
 
 
 RULES = [Rule(r"Command: (.+)", verdict)]

@@ -27,6 +27,9 @@ NARROW = "Name a smaller folder with --cwd"
 
 
 class Survey:
+    """`hidden` cannot be opened, and `frozen` cannot be changed. sweep.py needs the
+    rest, and looks with `limited` off: a command must not escape it by sheer size."""
+
     def __init__(self, agent: Agent, limited: bool = True) -> None:
         self.gate, self.root, self.limited = agent.gate, agent.gate.root, limited
         self.may_be_stopped, self.aliases = quick_test(self.gate), Aliases(self.root)
@@ -37,9 +40,8 @@ class Survey:
         self.reserved: set[Path] = set()  # names that a command may not even create
         self.walk()
         self.hidden = self.aliases.added_to(self.hidden)
-        self.frozen = set(
-            filter(self.aliases.holds, self.aliases.added_to(self.frozen))
-        )
+        frozen = self.aliases.added_to(self.frozen)
+        self.frozen = set(filter(self.aliases.holds, frozen))
         self.absent = {path for path in self.frozen if not os.path.lexists(path)}
         self.frozen |= self.aliases.links.keys()
         guarded = self.hidden | self.frozen

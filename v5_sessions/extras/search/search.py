@@ -7,7 +7,7 @@ from shared.globs import Place
 from shared.options import Options
 from shared.rules import Rule
 
-from ...permissions import Gate, Subject
+from ...permissions import Gate
 from ...tools import Request
 from .. import Extended
 from .tool import search_tool
@@ -25,10 +25,10 @@ def install(agent: Extended, options: Options) -> None:
 
     def check(request: Request) -> None:
         """To answer "No line matches" here would be a lie."""
-        if request.tool.name == "search" and not is_open(
-            gate, gate.subject_of(request)
-        ):
-            raise PermissionError(PROTECTED)
+        if request.tool.name == "search":
+            below = "/*" if request.arguments["path"].is_dir() else ""
+            if not is_open(gate, Place(gate.root, f"{request.path or '.'}{below}")):
+                raise PermissionError(PROTECTED)
 
     tool = search_tool(gate.root, may_read)
     tool.description += SKIPS
@@ -37,7 +37,7 @@ def install(agent: Extended, options: Options) -> None:
     gate.rules.append(Rule("allow", "search"))
 
 
-def is_open(gate: Gate, place: Subject) -> bool:
+def is_open(gate: Gate, place: Place) -> bool:
     """A result gives away a file's text and its name. Nobody is asked, file by file."""
     tools = ["read_file", "list_dir", "search"]
     return all(gate.look_up(tool, place) == "allow" for tool in tools)
