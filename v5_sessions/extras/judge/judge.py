@@ -1,5 +1,5 @@
 """Before you are asked about a command, a separate model call says whether it only
-reads. If it does, nobody is asked. A model can be wrong, so only a clear READ counts."""
+reads. If it does, nobody is asked. A model can err, so only a clear READ counts."""
 
 import threading
 import time
