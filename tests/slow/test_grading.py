@@ -200,8 +200,9 @@ def test_starting_from_the_lecturers_folder_copies_nothing_private(lab, own):
 def test_starting_again_takes_corrected_checks_and_keeps_the_work(lab, own):
     lab("start", str(own))
     Path("work/write-count/count.py").write_text("mine")
-    (own / "checks.py").write_text("corrected")
-    lab("start", str(own))
+    shutil.copytree(own, "write-count")
+    Path("write-count/checks.py").write_text("corrected")
+    lab("start", "write-count")
     assert Path("work/write-count/.lab/checks.py").read_text() == "corrected"
     assert Path("work/write-count/count.py").read_text() == "mine"
 

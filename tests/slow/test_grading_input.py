@@ -107,6 +107,16 @@ def test_a_zip_past_a_limit_is_refused_with_the_limit():
     )
 
 
+def test_a_zip_of_many_zips_is_refused():
+    files = {f"{number}.zip": zipped({}) for number in range(101)}
+    assert "100 zips" in found({"a.zip": zipped(files)}, each=True)["a"].problem
+
+
+def test_notes_in_place_of_the_brief_do_not_make_it_another_lab():
+    files = {"a.zip": zipped(RIGHT | {"LAB.md": b"# todo: hand in"})}
+    assert outcomes(found(files)) == {"a": True}
+
+
 def test_a_damaged_zip_costs_only_its_row():
     whole, chance = zipped({"x/agent.py": AGENT, "x/LAB.md": b""}), random.Random(1)
     files = {}

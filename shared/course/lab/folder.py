@@ -50,7 +50,7 @@ class Folder:
 
     def started(self) -> Path:
         if not self.path.is_dir():
-            raise UsageError(f"Start it first: pinocchio lab start {self.lab.name}")
+            raise UsageError(f"Start it first: pinocchio lab start {self.lab.address}")
         return self.path.resolve()
 
     def mark(self, name: str) -> bytes:
@@ -164,11 +164,11 @@ def find(word: str | None) -> Folder:
     # If the folder is itself a link, we need to know that before we write in it.
     path = path.resolve() if path.name == ".." else path.parent.resolve() / path.name
     is_bare = Path(word).name == word
-    if found := at(path) or (at(work_folder() / word) if is_bare else None):
-        return found
     if is_own_lab(path):
         lab = load(path)
         return Folder(lab, work_folder() / lab.name)
+    if found := at(path) or (at(work_folder() / word) if is_bare else None):
+        return found
     if path.exists():
         raise UsageError(f"{word} is not a lab's folder: no LAB.md in it names a lab.")
     if is_bare:
@@ -178,7 +178,7 @@ def find(word: str | None) -> Folder:
 
 def at(path: Path) -> Folder | None:
     """A folder's brief says which lab it is, whatever the folder is called."""
-    if os.path.isdir(path / KEPT) and is_own_lab(path / KEPT):
+    if is_own_lab(path / KEPT):
         return Folder(load(path / KEPT), path)
     name = path.name if os.path.isfile(path / "agent.py") else ""
     if os.path.isfile(path / "LAB.md"):

@@ -1,5 +1,6 @@
 """A lecturer's own lab: a folder outside the repository. docs/grading.md shows one."""
 
+import os
 import re
 import shutil
 import tomllib
@@ -66,7 +67,7 @@ class OwnLab(Lab):
 
 
 def is_own_lab(path: Path) -> bool:
-    return (path / DEFINITION).is_file()
+    return os.path.isfile(path / DEFINITION)
 
 
 def lab_at(address: str) -> Lab:

@@ -27,7 +27,7 @@ MAX_JOURNAL = 5_000_000  # bytes
 MAX_MESSAGE = 2_000  # characters
 # Only these variables are passed on, so that no key or token is.
 NEEDED = re.compile(
-    r"(?i)PYTHON\w+|PYTEST_\w+|LC_\w+|LANG|PATH|LD_LIBRARY_PATH"
+    r"(?i)PYTHON\w+|PYTEST_\w+|LC_\w+|LANG|PATH|LD_LIBRARY_PATH|USER|USERNAME"
     r"|PATHEXT|SYSTEMROOT|WINDIR|COMSPEC|PROGRAMFILES|PSMODULEPATH"
 )
 ENDED = "The code ended the whole process, or crashed it."

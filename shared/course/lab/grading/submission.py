@@ -178,13 +178,19 @@ def folders_in(entries: list[Entry]) -> list[Copy]:
     for place, files in grouped.items():
         copy = Copy(place, files)
         if (brief := files.get(BRIEF.lower())) and brief.size <= MAX_SOURCE:
-            copy.lab = named_in(brief.read().lstrip()[:200].partition(b"\n")[0])
+            copy.lab = lab_of(brief.read())
         is_ours = (
             any(is_within(place, top) for top in checkouts) and "work" not in place
         )
         if copy.lab or not is_ours:
             folders.append(copy)
     return folders
+
+
+def lab_of(brief: bytes) -> str:
+    """Empty if the student has put notes of their own in the brief's place."""
+    name = named_in(brief.lstrip()[:200].partition(b"\n")[0])
+    return name if name in STARTERS or RELEASE.encode() in brief else ""
 
 
 def checkouts_in(entries: list[Entry]) -> set[Place]:

@@ -18,8 +18,11 @@ from shared.course.lab.folder import is_clutter
 
 MAX_BYTES = 200_000_000  # in one submission, unpacked
 MAX_FILES = 20_000
+MAX_ZIPS = 100
 MAX_DEPTH = 3  # zips inside zips
+TOO_MANY = f"It holds more than {MAX_FILES:,} files."
 OUTSIDE = ".."
+ENTRY_MARK = b"PK\1\2"  # begins each name in a zip's directory
 UTF8_FLAG, ENCRYPTED_FLAG = 0x800, 0x1
 
 Place = tuple[str, ...]
@@ -141,6 +144,8 @@ def with_zips_opened(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
                 raise Refused(f"It has zips inside zips, more than {MAX_DEPTH} deep.")
             try:
                 data = entry.read()
+                if data.count(ENTRY_MARK) > 10 * MAX_FILES:  # Listing them is slow.
+                    raise Refused(TOO_MANY)
                 with reading(entry.name):
                     inside = in_zip(ZipFile(io.BytesIO(data)))
             except Refused as why:
@@ -154,7 +159,9 @@ def with_zips_opened(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
 
 def check_limits(entries: list[Entry]) -> None:
     if len(entries) > MAX_FILES:
-        raise Refused(f"It holds more than {MAX_FILES:,} files.")
+        raise Refused(TOO_MANY)
+    if sum(entry.has_suffix(".zip") for entry in entries) > MAX_ZIPS:
+        raise Refused(f"It holds more than {MAX_ZIPS} zips.")
     if sum(entry.size for entry in entries) > MAX_BYTES:
         raise Refused(f"It holds more than {MAX_BYTES // 10**6} MB, unpacked.")
     for entry in entries:
