@@ -7,7 +7,7 @@ import zipfile
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from live_page import Bench, Reader, chromium
+from book_reader import Bench, Reader, launched
 from playwright.sync_api import expect
 
 from shared.cli import dispatch, stages
@@ -31,8 +31,8 @@ def book(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    with chromium() as launched:
-        yield launched
+    with launched() as browser:
+        yield browser
 
 
 @pytest.fixture(scope="module")

@@ -35,14 +35,14 @@ SCRIPTS = ("contents", "copy", "deck", "print", "search", "router")  # the route
 
 @dataclass(frozen=True)
 class Addition:
-    """What another form of the book adds. All but `style` and `policy` are HTML.
+    """What another form of the book adds.
 
-    Any `<section class="page" id=...>` is routed, searched and themed. When another
-    section comes on show, `document` gets a `pagechange` event with it as the detail.
-    The first comes before `tail` is parsed, so look for `main > section:not([hidden])`.
+    Any `<section class="page" id=...>` is routed, searched and themed. When a section
+    comes on show, `document` gets a `pagechange` event with it as the detail.
     """
 
     style: str = ""
+    script: str = ""  # runs before the first page is shown and scrolled to its place
     sections: str = ""
     nav: str = ""  # links for the bar at the top
     front: str = ""  # for the front page
@@ -58,7 +58,8 @@ def document(addition: Addition = NOTHING) -> str:
     names = list(chain(*groups().values()))
     front = front_parts(names)
     sections = [*page_sections(names), diff_section(), replay_section()]
-    theme, script = joined(["theme"]), joined(SCRIPTS)
+    theme = joined([read("script/theme.js")])
+    script = joined([addition.script, *(read(f"script/{x}.js") for x in SCRIPTS)])
     return Template(read("book.html")).substitute(
         front,
         policy=policy([theme, script], addition.policy),
@@ -75,7 +76,7 @@ def document(addition: Addition = NOTHING) -> str:
 
 def joined(scripts: Sequence[str]) -> str:
     """Each has a block of its own, so they share no names, and talk by events."""
-    blocks = [f"{{\n{read(f'script/{name}.js')}}}\n" for name in scripts]
+    blocks = [f"{{\n{script}}}\n" for script in scripts]
     return '"use strict";\n' + "".join(blocks)
 
 

@@ -5,9 +5,10 @@ import gzip
 import re
 
 from shared.course.book.document import Addition, read, script_source
-from shared.course.book.live import archives
+from shared.course.book.live.guest.folders import zipped
 from shared.course.book.live.notices import licences_section
 from shared.course.book.live.sections import lab_sections, templates
+from shared.course.book.live.sources import source_tree
 from shared.course.book.live.vendor import ACE, PYODIDE
 
 RUNTIME = (
@@ -24,25 +25,24 @@ MODULES = ("dom", "python", "panels", "talk", "store", "editor", "lab", "main")
 
 def addition() -> Addition:
     cargo, ace = PYODIDE.files(*RUNTIME), ACE.files(*EDITOR, "LICENSE")
-    cargo |= {"course.zip": archives.course(), "packages.zip": archives.packages()}
+    cargo["sources.json"] = source_tree(cargo["python_stdlib.zip"])
+    cargo["python_stdlib.zip"] = zipped({})
     editor = inline(b";\n".join(ace[name] for name in EDITOR).decode())
-    script = inline("".join(map(module, MODULES)))
+    licences = licences_section(ace["LICENSE"].decode())
     tail = [
-        templates(),
         f"<script>{editor}</script>",
-        f'<script type="module">{script}</script>',
         f'<script type="text/plain" id="worker">{inline(module("worker"))}</script>',
         *(packed(name, data) for name, data in cargo.items()),
     ]
-    scripts = [script_source(editor), script_source(script)]
     return Addition(
         style=read("live/talk.css") + read("live/lab.css"),
-        sections=lab_sections() + licences_section(ace["LICENSE"].decode()),
+        script=inline("".join(map(module, MODULES))),
+        sections=lab_sections() + licences + templates(),
         nav='<a href="#labs">Labs</a>',
         front=read("live/front.html"),
         tail="\n".join(tail),
         policy={
-            "script-src": [*scripts, "'wasm-unsafe-eval'", "blob:"],
+            "script-src": [script_source(editor), "'wasm-unsafe-eval'", "blob:"],
             "worker-src": ["data:"],
             "img-src": ["data:"],  # the editor's icons
         },
@@ -50,8 +50,10 @@ def addition() -> Addition:
 
 
 def module(name: str) -> str:
-    """The modules become one, so each already has what it would import."""
-    return re.sub(r"(?m)^import .* from .*\n", "", read(f"live/script/{name}.js"))
+    """The modules become one script, so each already has what it would import."""
+    return re.sub(
+        r"(?m)^import .* from .*\n|^export ", "", read(f"live/script/{name}.js")
+    )
 
 
 def inline(script: str) -> str:

@@ -5,7 +5,7 @@ import re
 from html import escape
 from importlib.metadata import Distribution, distribution
 
-from shared.course.book.live.archives import distributions
+from shared.course.book.live.sources import distributions
 from shared.course.book.live.vendor import ACE, LICENCES, PYODIDE
 
 ABOUT = """<h1>Licences</h1>

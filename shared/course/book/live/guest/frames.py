@@ -24,6 +24,8 @@ def frame_for(event: Event, width: int, pace: float) -> Frame:
             return {"request": whole(event["body"], event["first_new"])}
         case "wire_reply":
             return {}
+        case "start":  # The page has buttons for what to try.
+            return {"rows": rows_for(event | {"suggestion": None}, width)}
         case "help":  # The last row is about a terminal's keys.
             return {"rows": rows_for(event, width)[:-1]}
         case "retry":

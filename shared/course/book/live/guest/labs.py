@@ -35,6 +35,8 @@ def compare(name: str, files: Texts) -> list[Row]:
     return rows or [[("Your code is the same as ours.", "")]]
 
 
-def download(name: str, files: Texts) -> str:
-    inside = {f"{name}/{file}": text for file, text in files.items()}
+def download(name: str, files: Texts, applied: str) -> str:
+    inside = {f"{name}/{file}": text.encode() for file, text in files.items()}
+    if applied:
+        inside[f"{name}/.applied"] = bytes.fromhex(applied)
     return base64.b64encode(zipped(inside)).decode()

@@ -1,5 +1,8 @@
 // Small helpers. Text reaches the page only through `textContent`, so it stays text.
 
+// The editor and Python are at the end of the file, so they come after the first page.
+export const whenLoaded = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
+
 export function element(tag, text = "", className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
 }

@@ -1,13 +1,12 @@
 // Ace, with a tab for each of a lab's files. Each keeps its own cursor and undo.
 import { button, onChoice, pressOnly } from "./dom.js";
 
-const { ace } = window;
 const NOT_FOR_EDITING = /^(__\w+__|hidden)\.py$|\.md$/;
 
 export class Editor {
   constructor({ editor, tabs }, { changed, check }) {
     Object.assign(this, { tabs, changed });
-    this.ace = ace.edit(editor, {
+    this.ace = window.ace.edit(editor, {
       theme: { cssClass: "ace-book" },
       showPrintMargin: false,
       enableKeyboardAccessibility: true, // Escape leaves it, as Tab indents.
@@ -35,8 +34,8 @@ export class Editor {
   }
 
   session(name, text) {
-    const session = ace.createEditSession(text, "ace/mode/python");
-    session.setOptions({ useWorker: false, newLineMode: "unix", foldStyle: "manual" });
+    const session = window.ace.createEditSession(text, "ace/mode/python");
+    session.setOptions({ useWorker: false, newLineMode: "unix", foldStyle: "manual", wrap: true });
     session.on("change", () => this.changed(name, session.getValue()));
     const todo = text.split("\n").findIndex((line) => line.includes("# TODO"));
     session.selection.moveTo(Math.max(todo, 0), 0);
@@ -47,6 +46,10 @@ export class Editor {
     this.current = name;
     pressOnly(this.tabs, name);
     this.ace.setSession(this.sessions.get(name));
+    this.centre();
+  }
+
+  centre() {
     this.ace.resize(true);
     this.ace.scrollToLine(this.ace.getCursorPosition().row, true, false);
   }

@@ -12,6 +12,7 @@ export class Lab {
     Object.assign(this, { section, about: JSON.parse(section.dataset.about) });
     const parts = (this.parts = stamp("bench"));
     section.append(parts.root);
+    parts.hints = section.querySelector(".hints");
     this.editor = new Editor(parts, {
       changed: (file, text) => this.edited(file, text),
       check: () => parts.check.click(),
@@ -79,11 +80,14 @@ export class Lab {
   report(rows, notRun = []) {
     const { outcome, report, skipped, apply } = this.parts;
     report.replaceChildren(...rowElements(rows));
-    skipped.firstChild.textContent = `Not run here: ${notRun.length}. A terminal runs them all.`;
+    skipped.querySelector("b").textContent = notRun.length;
     skipped.lastChild.textContent = notRun.join("\n");
     skipped.hidden = !notRun.length;
     apply.hidden = true;
+    const opens = outcome.hidden;
     outcome.hidden = false;
+    if (opens && this.work) this.editor.centre(); // It has just lost half of its room.
+    outcome.scrollTop = 0;
     outcome.scrollIntoView({ block: "nearest" });
   }
 
@@ -107,6 +111,7 @@ export class Lab {
     this.section.append(this.conversation.root);
     this.conversation.restart();
     this.conversation.root.scrollIntoView({ block: "nearest" });
+    this.conversation.parts.line.focus({ preventScroll: true });
   }
 
   async solution() {
@@ -139,7 +144,8 @@ export class Lab {
   }
 
   async download() {
-    const zip = await this.ask("labs.download", { files: this.work.files });
+    const { files, applied } = this.work;
+    const zip = await this.ask("labs.download", { files, applied });
     const { name } = this.about;
     const href = `data:application/zip;base64,${zip}`;
     Object.assign(element("a"), { href, download: `${name}.zip` }).click();

@@ -1,4 +1,5 @@
 // Starts Python, and brings each lesson and lab to life when it is first shown.
+import { whenLoaded } from "./dom.js";
 import { Lab } from "./lab.js";
 import { startPython } from "./python.js";
 import { showProgress } from "./store.js";
@@ -22,10 +23,9 @@ for (const slot of document.querySelectorAll("[data-slot=lab]")) {
   slot.append(document.querySelector(`#labs [data-card="${slot.dataset.lab}"]`).cloneNode(true));
 }
 for (const section of document.querySelectorAll("section.lab")) {
-  if (section.dataset.about) waiting.set(section, () => new Lab(section));
+  if (section.dataset.about) waiting.set(section, () => whenLoaded.then(() => new Lab(section)));
 }
 showProgress();
 addEventListener("storage", showProgress);
 startPython();
 document.addEventListener("pagechange", ({ detail }) => wake(detail));
-wake(document.querySelector("main > section:not([hidden])"));

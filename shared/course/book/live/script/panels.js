@@ -70,8 +70,9 @@ export class Panels {
     const linesOf = (whole) => whole.match(/[^\n]+/g) ?? [];
     const old = linesOf(before).length;
     const rows = linesOf(text).map((line, index) => [[line, index < old ? "" : "new"]]);
-    saved.textContent = text ? `${SESSION}, to line ${rows.length}` : "Nothing is saved yet";
+    saved.textContent = text ? `${SESSION}. Click a line to see all of it.` : "Nothing is saved yet";
     session.replaceChildren(...rowElements(rows));
+    for (const line of session.children) line.tabIndex = -1; // A click shows all of it.
     session.scrollTop = session.scrollHeight;
   }
 

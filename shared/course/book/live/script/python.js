@@ -1,8 +1,9 @@
 // The page's Python: one worker, which takes calls in turn and is replaced if it breaks.
+import { whenLoaded } from "./dom.js";
 
 const GRACE = 3; // seconds for code to heed the alarm, before its worker is ended
 let worker = null;
-let queue = Promise.resolve();
+let queue = whenLoaded;
 
 // Call a function in guest/, such as "labs.start".
 export function callPython(name, values = {}) {

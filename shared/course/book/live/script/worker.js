@@ -1,7 +1,6 @@
 // Runs Python, away from the page. The first message brings its files. Each later one
 // is a call for `guest.answer`.
 
-const COURSE = "/course";
 const SIGINT = 2;
 let deadline = Infinity;
 let looks = 0;
@@ -29,6 +28,14 @@ function unpacked(base64) {
   return new Response(stream, { headers: { "Content-Type": "application/wasm" } });
 }
 
+function writeAll(FS, texts) {
+  const encoder = new TextEncoder();
+  for (const [path, text] of Object.entries(texts)) {
+    FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+    FS.writeFile(path, encoder.encode(text), { canOwn: true });
+  }
+}
+
 async function boot(cargo) {
   const file = (name) => unpacked(cargo[name]);
   const load = async (name) => {
@@ -41,16 +48,13 @@ async function boot(cargo) {
   const pyodide = await loader.loadPyodide({
     indexURL: "file:///pyodide/",
     createPyodideModule: runtime.default,
-    env: { HOME: "/home/you", PYTHONPATH: `${COURSE}:/packages.zip`, PYTHONDONTWRITEBYTECODE: "1" },
+    env: { HOME: "/home/you", PYTHONPATH: "/library:/packages:/course", PYTHONDONTWRITEBYTECODE: "1" },
+    fsInit: async (FS) => writeAll(FS, await file("sources.json").json()),
     stdin: () => null,
     stdout() {},
     stderr() {},
   });
-  const bytes = async (name) => new Uint8Array(await file(name).arrayBuffer());
-  pyodide.FS.writeFile("/packages.zip", await bytes("packages.zip"));
-  pyodide.unpackArchive(await bytes("course.zip"), "zip", { extractDir: COURSE });
   pyodide.registerJsModule("worker", { alarm });
-  pyodide.runPython("import importlib; importlib.invalidate_caches()");
   pyodide.pyimport("shared.course.book.live.guest.talk");
   pyodide.setInterruptBuffer(signals);
   return pyodide.pyimport("shared.course.book.live.guest").answer;

@@ -1,17 +1,35 @@
-"""Drives the live book as a learner would. The tests and the benchmark share it."""
+"""Drives the book as a learner would. The tests and the benchmark share it.
+
+The browser is the one that CHROMIUM names, or else the Chromium on PATH.
+"""
 
 import contextlib
+import functools
 import os
 import shutil
 
 from playwright.sync_api import sync_playwright
 
-PATIENCE = 60_000  # ms: Python starts slowly on a busy machine
+from shared.cli import dispatch
+from shared.course.lab.catalogue import all_labs
+from shared.course.lab.hiding import STORE, hidden_in, hide
+
+PATIENCE = 120_000  # ms: Python starts slowly on a busy machine
 IDLE = ":is([data-state=message], [data-state=answer], [data-state=ended])"
+NO_STORAGE = """Object.defineProperty(window, "localStorage", {
+    get() { throw new DOMException("Access is denied.", "SecurityError"); } })"""
+
+
+@functools.cache
+def built(tmp_path_factory, *flags):
+    """Each form of the book is written once, for all the tests."""
+    path = tmp_path_factory.mktemp("book") / "a book.html"
+    assert dispatch.main(["book", *flags, str(path)]) == 0
+    return path
 
 
 @contextlib.contextmanager
-def chromium():
+def launched():
     names = [os.environ.get("CHROMIUM", "chromium"), "google-chrome"]
     path = next(filter(None, map(shutil.which, names)), None)
     assert path, "Install Chromium, or name it in CHROMIUM."
@@ -24,12 +42,14 @@ def chromium():
 class Reader:
     """One browser profile. `trouble` gathers errors, and requests for anything else."""
 
-    def __init__(self, browser, url, **options):
+    def __init__(self, browser, url, first="", **options):
+        """`first` is a script that runs before the page's own."""
         self.url, self.trouble = url, []
         self.context = browser.new_context(offline=url.startswith("file:"), **options)
         self.context.set_default_timeout(PATIENCE)
         self.context.on("request", self.note_request)
         self.page = self.context.new_page()
+        self.page.add_init_script(first)
         self.page.on("pageerror", lambda error: self.trouble.append(error))
         self.page.on("console", lambda message: self.trouble.append(message.text))
 
@@ -40,6 +60,9 @@ class Reader:
     def go(self, address):
         self.page.goto(f"{self.url}#{address}")
         return self.page.locator(f'section[id="{address}"]')
+
+    def wait_for_python(self):
+        self.page.locator("html[data-python=ready]").wait_for(state="attached")
 
     def talk(self, stage):
         return Talk(self.go(f"{stage}/README.md")).press("restart")
@@ -98,12 +121,33 @@ class Bench(Box):
     def text(self):
         return self.part("editor").evaluate("box => ace.edit(box).getValue()")
 
+    @property
+    def name(self):
+        return self.section.get_attribute("id").removeprefix("lab/")
+
+    @property
+    def files(self):
+        stored = f"JSON.parse(localStorage['pinocchio-lab:{self.name}']).files"
+        return self.root.page.evaluate(stored)
+
+    def solve(self):
+        """Paste the solution over each file that differs, so it counts as one's own."""
+        lab, mine = all_labs()[self.name], self.files
+        secrets = {k: v for k, v in lab.secrets().items() if k in hidden_in(mine)}
+        for file, text in hide(lab.solution(), secrets).items():
+            if file != STORE and text != mine[file]:
+                self.part("tabs").get_by_role("button", name=file, exact=True).click()
+                self.part("editor").evaluate("box => ace.edit(box).selectAll()")
+                self.paste(text)
+        return self
+
     def replace(self, old, new):
-        """Select the old text, and put the new in as a paste would."""
         select = "(box, old) => ace.edit(box).find(old, {caseSensitive: true})"
         assert self.part("editor").evaluate(select, old), f"No {old!r} to replace."
-        self.root.locator("textarea.ace_text-input").focus()
-        self.root.page.keyboard.insert_text(new)
+        self.paste(new)
+
+    def paste(self, text):
+        self.part("editor").evaluate("(box, text) => ace.edit(box).onPaste(text)", text)
 
     def check(self):
         return self.press("check").part("report").inner_text()

@@ -1,13 +1,15 @@
-"""The Python source that goes into the page: the course, and the packages it needs."""
+"""The Python source that goes into the page: the course, and all that it imports."""
 
+import io
+import json
 import re
+import zipfile
 from importlib.metadata import Distribution, distribution
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from shared.cli import stages
-from shared.course.book.live.guest.folders import zipped
 from shared.errors import UsageError
 
 NEEDED = ("filelock", "httpx", "pytest", "respx")
@@ -18,7 +20,22 @@ STAGE = ("*.py", "labs/*.py", "labs/*.toml")
 CHECKS = ("conftest.py", "harness.py", "test_[1-5]_*.py", "labs/*.py")
 
 
-def course() -> bytes:
+def source_tree(standard_library: bytes) -> bytes:
+    """Each file's text by its path, as JSON.
+
+    Python compiles a module twice if it is in a zip, and that adds seconds to a start.
+    """
+    with zipfile.ZipFile(io.BytesIO(standard_library)) as archive:
+        names = [name for name in archive.namelist() if not name.endswith("/")]
+        library = {name: archive.read(name) for name in names}
+    folders = {"/library": library, "/packages": packages(), "/course": course()}
+    tree: dict[str, str] = {}
+    for folder, files in folders.items():
+        tree |= {f"{folder}/{name}": data.decode() for name, data in files.items()}
+    return json.dumps(tree, sort_keys=True).encode()
+
+
+def course() -> dict[str, bytes]:
     paths = [path for path in stages.SAMPLE.iterdir() if path.is_file()]
     paths += (stages.ROOT / "shared").rglob("*.py")
     for stage in stages.STAGES:
@@ -32,10 +49,10 @@ def course() -> bytes:
     for pattern in CHECKS:
         for path in tests.glob(pattern):
             files[f"tests/{path.relative_to(tests).as_posix()}"] = path.read_bytes()
-    return zipped(files)
+    return files
 
 
-def packages() -> bytes:
+def packages() -> dict[str, bytes]:
     """The author's own installed copies, which are pure Python."""
     files = {}
     for package in distributions():
@@ -49,7 +66,7 @@ def packages() -> bytes:
             is_inside = not name.startswith("..")
             if is_inside and name.endswith((".py", ".pem")) and not UNUSED.match(name):
                 files[name] = file.read_binary()
-    return zipped(files)
+    return files
 
 
 def distributions() -> list[Distribution]:
