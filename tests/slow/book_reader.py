@@ -4,7 +4,6 @@ The browser is the one that CHROMIUM names, or else the Chromium on PATH.
 """
 
 import contextlib
-import functools
 import os
 import shutil
 
@@ -20,11 +19,13 @@ NO_STORAGE = """Object.defineProperty(window, "localStorage", {
     get() { throw new DOMException("Access is denied.", "SecurityError"); } })"""
 
 
-@functools.cache
-def built(tmp_path_factory, *flags):
+def built(tmp_path_factory, form):
     """Each form of the book is written once, for all the tests."""
-    path = tmp_path_factory.mktemp("book") / "a book.html"
-    assert dispatch.main(["book", *flags, str(path)]) == 0
+    path = tmp_path_factory.getbasetemp() / form / "a book.html"
+    flags = {"plain": [], "live": ["--live"]}[form]
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        assert dispatch.main(["book", *flags, str(path)]) == 0
     return path
 
 

@@ -1,11 +1,10 @@
-"""The book in headless Chromium: the one named by CHROMIUM, or else the one on PATH."""
+"""The book in headless Chromium, with the network off."""
 
-import os
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from book_reader import NO_STORAGE, Reader, built, launched
+from playwright.sync_api import expect
 
 from shared.cli import dispatch, stages
 from shared.course.book import code, conversation, replay
@@ -18,8 +17,6 @@ PROJECTOR = {"width": 1280, "height": 720}
 ZOOMED = {"width": 853, "height": 480}  # the same, at 150%
 PHONE = {"width": 360, "height": 700}
 LESSON_2 = "v2_tools/README.md"
-NO_STORAGE = """Object.defineProperty(window, "localStorage", {
-    get() { throw new DOMException("Access is denied.", "SecurityError"); } })"""
 # Visits each address at once, and gives those at which `check` returns something.
 SURVEY = """([addresses, check]) => addresses.flatMap((address) => {
     history.replaceState(null, "", "#" + address);
@@ -27,45 +24,34 @@ SURVEY = """([addresses, check]) => addresses.flatMap((address) => {
     const section = document.querySelector("main > section:not([hidden])");
     return check(section) ? [address] : [];
 })"""
+in_both_forms = pytest.mark.parametrize("book", ["plain", "live"], indirect=True)
 
 
-@pytest.fixture(scope="module")
-def book(tmp_path_factory):
-    path = tmp_path_factory.mktemp("book") / "a book.html"
-    assert dispatch.main(["book", str(path)]) == 0
-    return path
+@pytest.fixture
+def book(request, tmp_path_factory):
+    return built(tmp_path_factory, getattr(request, "param", "plain"))
 
 
 @pytest.fixture(scope="module")
 def browser():
-    names = [os.environ.get("CHROMIUM", "chromium"), "google-chrome"]
-    path = next(filter(None, map(shutil.which, names)), None)
-    assert path, "Install Chromium, or name it in CHROMIUM."
-    with sync_playwright() as playwright:
-        # No name resolves, so that the browser's own errands go nowhere.
-        args = ["--host-resolver-rules=MAP * ~NOTFOUND"]
-        yield playwright.chromium.launch(executable_path=path, args=args)
+    with launched() as browser:
+        yield browser
 
 
 @pytest.fixture
 def visit(browser, book):
     """Opens the book, and fails the test on any error or any other request."""
-    trouble, opened = [], []
+    readers = []
 
-    def go(address="", viewport=PROJECTOR, file=book, first="", **options):
-        page = browser.new_page(viewport=viewport, offline=True, **options)
-        opened.append(page)
-        page.add_init_script(first)
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("request", lambda r: r.url == file.as_uri() or trouble.append(r.url))
-        page.goto(f"{file.as_uri()}#{address}")
-        return page
+    def go(address="", viewport=PROJECTOR, file=book, **options):
+        readers.append(Reader(browser, file.as_uri(), viewport=viewport, **options))
+        readers[-1].go(address)
+        return readers[-1].page
 
     yield go
-    for page in opened:
-        page.close()
-    assert not trouble
+    for reader in readers:
+        reader.context.close()
+        assert not reader.trouble
 
 
 def shown(page, selector):
@@ -109,6 +95,7 @@ def test_the_reference_and_the_extras_are_in_the_contents(visit, viewport):
         expect(shown(page, "h1")).to_have_text(title_of(name))
 
 
+@in_both_forms
 def test_every_link_is_a_link_and_leads_somewhere(visit):
     page = visit()
     assert page.locator(".page a:not([href])").all_text_contents() == []
@@ -138,6 +125,7 @@ def test_a_wrong_address_says_so(visit):
     assert where(page, wrong + right, "section => section.id === 'missing'") == wrong
 
 
+@in_both_forms
 def test_back_and_forward_return_to_the_same_place_every_time(visit):
     page = visit(LESSON_2)
     link = shown(page, "[href='#v2_tools/files.py']").first
@@ -166,6 +154,7 @@ def test_a_heading_offers_a_link_to_itself(visit):
     assert 0 < again.bounding_box()["y"] < 100
 
 
+@in_both_forms
 def test_search_finds_a_word_on_any_page_and_goes_to_it(visit):
     page = visit()
     page.keyboard.press("/")
@@ -200,6 +189,7 @@ def test_copying_a_command_gives_just_the_command(visit):
     assert page.evaluate("getSelection().toString()").strip() == command
 
 
+@in_both_forms
 def test_a_printed_lesson_is_whole_dark_on_white_and_has_no_bar(visit):
     page = visit(LESSON_2, {"width": 680, "height": 900}, color_scheme="dark")
     page.evaluate("""() => addEventListener("beforeprint", () => {

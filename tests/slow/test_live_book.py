@@ -7,26 +7,26 @@ import zipfile
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from book_reader import Bench, Reader, launched
+from book_reader import NO_STORAGE, Bench, Reader, built, launched
 from playwright.sync_api import expect
 
 from shared.cli import dispatch, stages
 from shared.course.lab.catalogue import all_labs, write_files
-from shared.course.lab.explanation import sentence_of
 from shared.course.lab.isolation import judge
 
 HOSTILE = "<img src=x onerror=alert(1)></script>"
 EDIT = "Replace world with stranger in greet.py."
 LABS = all_labs()
 HERE = [name for name, lab in LABS.items() if not lab.needs_shell]
+WITH_OWN_CHECKS = [
+    name for name in HERE if len(LABS[name].checks()) > LABS[name].number
+]
 BUG, FIX = "self.messages[-1]]", "*self.messages]"
 
 
 @pytest.fixture(scope="module")
 def book(tmp_path_factory):
-    path = tmp_path_factory.mktemp("book") / "live book.html"
-    assert dispatch.main(["book", "--live", str(path)]) == 0
-    return path
+    return built(tmp_path_factory, "live")
 
 
 @pytest.fixture(scope="module")
@@ -145,14 +145,14 @@ def test_a_lab_goes_from_failing_to_solved_and_survives_a_reload(reader, forgetf
     ask = "My name is Ada.", "What is my name?"
     assert "I don't know" in forgetful.talk().say(*ask)
     assert "Expected: the model is sent the whole conversation." in forgetful.check()
-    assert "here, or on the server" in forgetful.press("hint").root.inner_text()
+    assert "here, or on the server" in forgetful.press("hint").section.inner_text()
     assert FIX in forgetful.press("solution").part("report").inner_text()
     forgetful.replace(BUG, f"{FIX}  # café")
     assert forgetful.check().startswith("Solved: all")
     assert "Your name is Ada" in forgetful.talk().say(*ask)
     reader.page.reload()
     assert f"{FIX}  # café" in forgetful.wait().text
-    assert "here, or on the server" in forgetful.root.inner_text()
+    assert "here, or on the server" in forgetful.section.inner_text()
     card = reader.go("v1_loop/README.md").locator("[data-card=fix-forgotten-history]")
     expect(card).to_contain_text("solved")
 
@@ -186,39 +186,47 @@ def test_a_bug_that_the_agent_catches_is_explained_as_in_a_terminal(reader, tmp_
     lab = LABS["build-v2"]
     bench = reader.lab(lab.name).press("solution").press("apply")
     bench.replace("return action.run()", "return action.runn()")
-    stored = f"JSON.parse(localStorage['pinocchio-lab:{lab.name}']).files"
-    write_files(tmp_path, reader.page.evaluate(stored))
+    write_files(tmp_path, bench.files)
     problem = judge(tmp_path, lab).problem
     assert "AttributeError" in problem and problem in bench.check()
 
 
-@pytest.mark.parametrize("name", HERE)
-def test_each_starter_fails_here_and_each_solution_passes(reader, name):
-    bench = reader.lab(name).press("reset")
-    assert f"Expected: {sentence_of(LABS[name].fails)}." in bench.check()
-    assert "pass, with our solution" in bench.press("solution").press("apply").check()
-    not_run = bench.part("skipped").text_content()
-    assert ("no provider key (needs a shell)" in not_run) == (LABS[name].number >= 3)
-
-
-def test_the_few_labs_that_need_a_shell_say_so(reader):
+def test_every_lab_opens_or_says_that_it_needs_a_terminal(reader):
     assert len(HERE) >= 0.8 * len(LABS)
+    for name in HERE:
+        assert reader.lab(name).files.keys() >= LABS[name].starter().keys()
     for name in LABS.keys() - HERE:
         section = reader.go(f"lab/{name}")
         expect(section).to_contain_text("This lab needs a terminal.")
         assert not section.locator(Bench.ROOT).count()
 
 
+# Between them these run every check. `python -m measure.book --labs` does every lab.
+@pytest.mark.parametrize("name", ["build-v5", *WITH_OWN_CHECKS])
+def test_a_solution_passes_and_no_check_that_needs_a_shell_counts(reader, name):
+    bench = reader.lab(name).solve()
+    report, not_run = bench.check(), bench.part("skipped").text_content()
+    assert report.startswith("Solved: all")
+    assert ("no provider key (needs a shell)" in not_run) == (LABS[name].number >= 3)
+    assert ("that can run here" in report) == bench.part("skipped").is_visible()
+
+
+def test_a_reload_returns_to_a_place_below_the_conversation(browser, book):
+    reader = Reader(browser, book.as_uri())
+    heading = reader.go("v2_tools/README.md").locator("h2").last
+    heading.click()
+    place = heading.bounding_box()
+    reader.page.reload()
+    assert heading.bounding_box() == place
+    reader.context.close()
+
+
 def test_it_works_from_a_static_host_and_says_if_storage_is_refused(browser, book):
     files = functools.partial(SimpleHTTPRequestHandler, directory=book.parent)
     with ThreadingHTTPServer(("127.0.0.1", 0), files) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}/live%20book.html"
-        reader = Reader(browser, url)
-        refuse = "{get() { throw new DOMException('No', 'SecurityError'); }}"
-        reader.page.add_init_script(
-            f"Object.defineProperty(window, 'localStorage', {refuse})"
-        )
+        url = f"http://127.0.0.1:{server.server_port}/a%20book.html"
+        reader = Reader(browser, url, first=NO_STORAGE)
         bench = reader.lab("fix-forgotten-history")
         server.shutdown()
     expect(bench.part("unsaved")).to_be_visible()

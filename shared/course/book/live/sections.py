@@ -18,8 +18,8 @@ WITHOUT_A_SHELL = {"Fix the failing test.": "Replace world with stranger in gree
 LABS = """<section class="page" id="labs"><h1>Labs</h1>
 <p>Each lab is a stage with something missing or wrong. You change the code here, and
 the terminal's own checks judge it. Your work is kept in this browser.</p>"""
-RUN_HERE = """<p class="caption">In this page, Talk to my agent does what <code>pinocchio
-lab run</code> does, and always shows the request.</p>"""
+RUN_HERE = """<p class="caption">In this page, Talk to my agent does what
+<code>pinocchio lab run</code> does, and always shows the request.</p>"""
 NEEDS_TERMINAL = """<p class="warning">This lab needs a terminal. It is about what a
 command can see, and a browser has no shell to run one in. Install Pinocchio, and run
 <code>pinocchio lab start {name}</code>.</p>"""

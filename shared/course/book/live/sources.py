@@ -10,13 +10,14 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from shared.cli import stages
+from shared.course.lab.catalogue import all_labs
 from shared.errors import UsageError
 
 NEEDED = ("filelock", "httpx", "pytest", "respx")
 # pytest colours only Python and diffs. The other lexers would add over a megabyte.
 UNUSED = re.compile(r"pygments/lexers/(?!(__init__|_mapping|python|diff)\.py)")
 # Only these patterns, so that nothing else in an author's checkout is published.
-STAGE = ("*.py", "labs/*.py", "labs/*.toml")
+STAGE = ("*.py", "labs/*.toml")
 CHECKS = ("conftest.py", "harness.py", "test_[1-5]_*.py", "labs/*.py")
 
 
@@ -40,6 +41,8 @@ def course() -> dict[str, bytes]:
     paths += (stages.ROOT / "shared").rglob("*.py")
     for stage in stages.STAGES:
         paths += [path for pattern in STAGE for path in stage.glob(pattern)]
+    for lab in all_labs().values():
+        paths += [stages.ROOT / source for source in lab.adds.values()]
     tests = stages.bundled("tests")
     files = {
         path.relative_to(stages.ROOT).as_posix(): path.read_bytes()

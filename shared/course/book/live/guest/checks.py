@@ -73,7 +73,7 @@ def run(name: str, files: Texts, applied: str, width: int) -> dict[str, Any]:
     prepare()
     folder = folder_with(name, files)
     trial = TimedTrial(folder.path, folder.lab)
-    trial.witness = QuickWitness(trial.folder, trial.witness.given)
+    trial.witness = QuickWitness(**vars(trial.witness))
     with (
         tempfile.TemporaryDirectory() as scratch,
         redirect_stdout(io.StringIO()),

@@ -1,0 +1,158 @@
+"""Follows the live book's main path in a stock Firefox, by WebDriver BiDi.
+
+Run `python -m measure.book_firefox` in tests/, after `pip install websockets`.
+FIREFOX names the browser. The default is firefox-esr.
+"""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from websockets.sync.client import connect
+
+from shared.cli import dispatch
+
+ENTER, PAGE_DOWN = "\ue007", "\ue00f"
+SHOWN = "main > section:not([hidden])"
+LESSON = "v3_permissions/README.md"
+
+
+class Firefox:
+    def __init__(self, socket, url):
+        self.socket, self.url = socket, url
+        about = self.send("session.new", capabilities={})["capabilities"]
+        print("Firefox", about["browserVersion"])
+        self.tab = self.send("browsingContext.getTree")["contexts"][0]["context"]
+        self.in_tab("setViewport", viewport={"width": 1280, "height": 720})
+
+    def send(self, method, **params):
+        self.socket.send(json.dumps({"id": 1, "method": method, "params": params}))
+        reply = json.loads(self.socket.recv())
+        assert reply["type"] == "success", reply
+        return reply["result"]
+
+    def in_tab(self, command, **params):
+        return self.send(f"browsingContext.{command}", context=self.tab, **params)
+
+    def go(self, address):
+        self.in_tab("navigate", url=f"{self.url}#{address}", wait="complete")
+
+    def wait(self, expression):
+        """Its value, once that is true."""
+        for _ in range(600):
+            reply = self.send(
+                "script.evaluate",
+                expression=f"({expression}) || null",
+                target={"context": self.tab},
+                awaitPromise=False,
+            )
+            if "value" in reply.get("result", {}):
+                return reply["result"]
+            time.sleep(0.2)
+        raise AssertionError(f"This never became true: {expression}")
+
+    def sees(self, words):
+        self.wait(f"{found('')}.innerText.includes({json.dumps(words)})")
+        print("Saw:", words, flush=True)
+
+    def click(self, selector):
+        node = self.wait(found(f"{selector}:not(:disabled)"))
+        self.wait(f"!{found(selector)}.scrollIntoView({{block: 'center'}})")
+        origin = {"type": "element", "element": {"sharedId": node["sharedId"]}}
+        move = {"type": "pointerMove", "x": 0, "y": 0, "origin": origin}
+        press = [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
+        self.act("pointer", [move, *press])
+
+    def type(self, text):
+        kinds = ("keyDown", "keyUp")
+        self.act("key", [{"type": k, "value": key} for key in text for k in kinds])
+
+    def act(self, device, actions):
+        source = {"type": device, "id": device, "actions": actions}
+        self.send("input.performActions", context=self.tab, actions=[source])
+
+    def say(self, line):
+        self.click("[data-state=message] [data-part=line]")
+        self.type(line + ENTER)
+
+    def press(self, name):
+        self.click(f"[aria-busy=false] [data-part={name}]")
+
+
+def found(selector):
+    return f"document.querySelector({json.dumps(f'{SHOWN} {selector}')})"
+
+
+def talking(firefox):
+    firefox.go(LESSON)
+    firefox.say("Replace world with nobody in greet.py.")
+    firefox.click("[data-state=answer] [value=y]")
+    firefox.click("[data-state=message] [value=files]")
+    firefox.sees("name or 'nobody'}!\"\n\n\nif __name__")
+    firefox.go("v5_sessions/README.md")
+    firefox.say("My name is Grace.")
+    firefox.click("[data-state=message] [data-part=kill]")
+    firefox.say("What is my name?")
+    firefox.sees("Your name is Grace.")
+
+
+def lab(firefox):
+    editor = f"ace.edit({found('.editor')})"
+    firefox.go("lab/fix-forgotten-history")
+    firefox.press("check")
+    firefox.sees("Expected: the model is sent the whole conversation.")
+    for old, new, verdict in [
+        ("self.messages[-1]", "*self.messages, all(1 for _ in iter(int, 1))", "loop?"),
+        (", all(1 for _ in iter(int, 1))", " ", "Solved: all"),
+    ]:
+        firefox.click(".editor")
+        firefox.wait(f"Boolean({editor}.find({json.dumps(old)}))")
+        firefox.type(new)
+        firefox.press("check")
+        firefox.sees(verdict)
+    firefox.in_tab("reload", wait="complete")
+    firefox.wait(f"{editor}.getValue().includes('*self.messages')")
+    firefox.press("check")
+    firefox.sees("Solved: all")
+
+
+def reading(firefox):
+    firefox.go(LESSON)
+    firefox.click("[href='#docs/gate.md']")
+    firefox.wait(f"{found('')}.id === 'docs/gate.md'")
+    firefox.in_tab("traverseHistory", delta=-1)
+    firefox.wait(f"{found('')}.id === '{LESSON}' && scrollY > 1000")
+    firefox.type("/paired")
+    firefox.sees("2. Tools")
+    firefox.type(ENTER)
+    firefox.go("diff/v2/v3")
+    firefox.type(PAGE_DOWN)
+    firefox.sees("2 of")
+
+
+def main(scratch):
+    book = scratch / "book.html"
+    assert dispatch.main(["book", "--live", str(book)]) == 0
+    # No name resolves, so that the browser's own errands go nowhere.
+    settings = ['"network.dns.disabled", true', '"network.proxy.type", 0']
+    (scratch / "user.js").write_text("".join(f"user_pref({s});\n" for s in settings))
+    argv = [os.environ.get("FIREFOX", "firefox-esr"), "--headless", "--no-remote"]
+    argv += ["--profile", scratch, "--remote-debugging-port", "0"]
+    with subprocess.Popen(argv, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            line = next(line for line in process.stderr if "BiDi listening" in line)
+            with connect(f"{line.split()[-1]}/session", proxy=None) as socket:
+                firefox = Firefox(socket, book.as_uri())
+                for path in (talking, lab, reading):
+                    path(firefox)
+        finally:
+            process.terminate()
+    print("The main path works.")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+        main(Path(temporary))
