@@ -53,7 +53,7 @@ def first_that_fit(texts: Iterable[str], room: int) -> list[str]:
 def why_no_match(text: str, old: str, new: str) -> str:
     """Why `old` is not in `text` exactly once, and what to send instead."""
     if len(text) <= SHORT_FILE and (not old or old not in text):
-        return clean(write_it_whole(text, old))
+        return clean(quote_it_whole(text, old))
     if not old:
         return "`old` is empty. To add text, put a line of the file in `old` and `new`."
     lines = text.split("\n")
@@ -79,12 +79,13 @@ def white_space(old: str, quote: str) -> str:
     return f" Only its white space is wrong: the file has {tabs}."
 
 
-def write_it_whole(text: str, old: str) -> str:
-    """For a short file, that is easier to get right than an exact match."""
+def quote_it_whole(text: str, old: str) -> str:
+    if not text.strip():
+        return "The file is empty, so there is nothing to replace. Call write_file."
     problem = "is not in the file" if old else "is empty"
     return (
         f"`old` {problem}.{white_space(old, text)} The whole file is:\n"
-        f"{text.rstrip()}\n[Call write_file with this text, changed as you need.]"
+        f"{text.rstrip()}\n[Call edit_file again, with `old` copied from it.]"
     )
 
 

@@ -4,10 +4,7 @@ what the read will return, so the write would throw away text that it knows noth
 
 from pathlib import Path
 
-BLIND = (
-    "not run: you had not yet seen the file. Now call write_file alone, with the "
-    "whole text of the file, including the lines that stay."
-)
+BLIND = "not run: you had not yet seen what you were replacing. Now call edit_file."
 TRIFLE = 20  # bytes. A file this small, such as a counter, has little to lose.
 
 

@@ -89,7 +89,7 @@ FILE_TOOLS = [
     ),
     Tool(
         "write_file",
-        "Save the whole text of a new file, or of one that you have read.",
+        "Create a new file. If the file exists, all that it held is lost.",
         {
             "type": "object",
             "properties": {"path": TEXT, "content": TEXT},

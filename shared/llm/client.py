@@ -9,6 +9,7 @@ from shared.errors import ModelError
 from shared.llm.encoding import Encoder
 from shared.llm.messages import Message, names_of
 from shared.llm.outgoing import outgoing
+from shared.llm.rewrite import edits_in, files_to_rewrite, plain_request
 from shared.llm.server_errors import Transient, advice_on_connecting, refusal
 from shared.llm.stream import Json, read_reply
 from shared.llm.written_calls import with_written_calls
@@ -45,12 +46,33 @@ class Model:
         quiet: bool = False,
     ) -> Message:
         """The model's next message. Unless `quiet`, it streams to the screen."""
+        if "edit_file" in names_of(tools) and (edits := self.rewrite(messages, ui)):
+            return edits
         body = self.body(messages, tools)
+        reply, usage = self.send(body, ui, quiet)
+        reply = with_written_calls(reply, body, ui)
+        ui.emit("reply", message=reply, usage=usage, quiet=quiet)
+        if not reply["content"].strip() and not reply.get("tool_calls"):
+            raise ModelError(EMPTY)
+        return reply
+
+    def rewrite(self, messages: Sequence[Message], ui: UI) -> Message | None:
+        """Edits that were asked for as plain text, if that is due and gives any."""
+        if not (files := files_to_rewrite(messages)):
+            return None
+        ui.notice("A change has failed twice. Asking for the new text, with no tools.")
+        body = self.body(plain_request(messages, files), [])
+        reply, usage = self.send(body, ui, quiet=True)
+        if calls := edits_in(reply["content"], files):
+            reply = Message(role="assistant", content="", tool_calls=calls)
+        ui.emit("reply", message=reply, usage=usage, quiet=not calls)
+        return reply if calls else None
+
+    def send(self, body: Json, ui: UI, quiet: bool) -> tuple[Message, Json]:
         pauses = list(PAUSES)
         while True:
             try:
-                reply, usage = self.attempt(body, ui, quiet)
-                break
+                return self.attempt(body, ui, quiet)
             except Transient as error:
                 if not pauses:
                     raise ModelError(f"{error} That was the last try.") from error
@@ -60,11 +82,6 @@ class Model:
                     raise ModelError(f"{error} Try again in {wait:.0f} s.") from error
                 ui.emit("retry", text=str(error), seconds=wait)
                 ui.pause(wait)
-        reply = with_written_calls(reply, body, ui)
-        ui.emit("reply", message=reply, usage=usage, quiet=quiet)
-        if not reply["content"].strip() and not reply.get("tool_calls"):
-            raise ModelError(EMPTY)
-        return reply
 
     def body(self, messages: Sequence[Message], tools: Sequence[Json]) -> Json:
         body: Json = {"model": self.name, "stream": True}

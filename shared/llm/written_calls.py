@@ -11,7 +11,8 @@ import re
 from typing import Any
 
 from shared.llm.messages import Function, Message, names_of, new_call_id
-from shared.reminders import QUOTED, REMINDERS, missing_call
+from shared.llm.missing_calls import missing_call
+from shared.reminders import QUOTED, REMINDERS
 from shared.schema import Json
 from shared.text import clean, count
 from shared.ui import UI
@@ -49,10 +50,10 @@ def with_written_calls(reply: Message, request: Json, ui: UI) -> Message:
     elif stray := stray_call(reply["content"], tools, request):
         said, calls = stray
         ui.notice("The reply has a tool call amid its text. That is not run.")
-    elif "write_file" in tools and (sign := missing_call(reply, request["messages"])):
+    elif "edit_file" in tools and (sign := missing_call(reply, request["messages"])):
         # Its words are dropped. Left in view, they are what a weak model says again.
-        said, calls = "", [{"name": "write_file", "arguments": sign}]
-        ui.notice("The reply seems to lack a tool call. The model is reminded, once.")
+        said, calls = "", [{"name": "edit_file", "arguments": sign}]
+        ui.notice("The reply seems to lack a tool call. The model is reminded.")
     else:
         if any(name in tools for name in NAME.findall(reply["content"])):
             ui.notice("The reply seems to quote a tool call. A quotation is not run.")

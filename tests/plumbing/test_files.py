@@ -45,7 +45,7 @@ def test_an_edit_that_does_not_match_is_told_what_is_there(old, new, clues):
 
 def test_a_short_file_is_quoted_whole():
     text = why_no_match("if a:\n\tb\n", "if a:\n    b", "")
-    assert "has tabs" in text and "if a:\n\tb\n[Call write_file" in text
+    assert "has tabs" in text and "if a:\n\tb\n[Call edit_file" in text
 
 
 def test_each_place_of_a_double_match_is_quoted_so_that_it_is_unique():

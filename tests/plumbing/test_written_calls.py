@@ -130,9 +130,10 @@ CLAIMS = [
 
 
 @pytest.mark.parametrize("claim", CLAIMS)
-def test_a_model_that_only_says_that_it_changed_a_file_is_reminded_once(bench, claim):
-    bench.talk("go", replies=[READ, say(claim), say(claim)])
-    assert "no file has been changed" in bench.results[1] and bench.answer == claim
+def test_a_model_that_only_says_that_it_changed_a_file_is_reminded(bench, claim):
+    bench.talk("go", replies=[READ, say(claim), say("It needs no change.")])
+    assert "no file has been changed" in bench.results[1]
+    assert bench.answer == "It needs no change."
     assert len(bench.requests) == 3 and not bench.shown("question")
 
 

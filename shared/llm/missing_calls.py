@@ -1,0 +1,77 @@
+"""Telling when a reply should have changed a file, and only talked."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from shared.llm.messages import Message, ToolCall
+from shared.reminders import CUT_OFF, NOT_MADE, REMINDERS
+
+DONE = "updated|changed|edited|modified|renamed|fixed|added|replaced|corrected"
+TO_DO = "update|change|edit|modify|rename|fix|add|replace|correct"
+CLAIM = re.compile(
+    rf"\b(?:(?:has|have) been|I|I have|I've) (?:now |successfully )?(?:{DONE})\b"
+    rf"|\b(?:I will|I'll|let me|let's) (?:now )?(?:{TO_DO})\b"
+    rf"|\b(?:{DONE}) (?:code|version|file|function|script)\b[^`]{{0,80}}```",
+    re.IGNORECASE,
+)
+ORDER = re.compile(
+    rf"(?:^|[.,:] +|\b(?:please|can you|could you) )(?:{TO_DO}|make|set|remove)\b"
+    r"|\w should\b[^?]*$",
+    re.IGNORECASE,
+)
+LOOKS = ("read_file", "list_dir")
+STOPPED = re.compile("error: (the user|denied|blocked|not run, because|interrupted)")
+
+
+def missing_call(reply: Message, sent: Sequence[Message]) -> str:
+    """The sign that a reply shows, if any. Only a claim earns a second reminder."""
+    text, turn = reply["content"], this_turn(sent)
+    is_claim = bool(CLAIM.search(text[:20_000]))
+    is_due = bool(turn) and turn[-1]["role"] == "tool" and has_only_looked(sent)
+    if text.strip():
+        sign = NOT_MADE if is_due and (is_claim or is_lecture(text, sent)) else ""
+    elif reply.get("reasoning") or reply.get("reasoning_content"):
+        sign = ""
+    else:  # Some servers drop a call that is not whole, or that they cannot read.
+        is_lost = reply.get("cut_short") or (is_due and was_ordered(sent))
+        sign = CUT_OFF if is_lost else ""
+    given = sum(REMINDERS.get(sign, "") in result for *_, result in results_of(turn))
+    return sign if given < (2 if is_claim else 1) else ""
+
+
+def is_lecture(text: str, sent: Sequence[Message]) -> bool:
+    """It was told to make a change, and talks instead, with no reason or question."""
+    has_reason = "does not exist" in sent[-1]["content"] or text.rstrip().endswith("?")
+    return len(text) > 80 and was_ordered(sent) and not has_reason
+
+
+def was_ordered(sent: Sequence[Message]) -> bool:
+    requests = [message["content"] for message in sent if message["role"] == "user"]
+    return bool(requests and ORDER.search(requests[-1][-1000:]))
+
+
+def has_only_looked(sent: Sequence[Message]) -> bool:
+    """No change in view has worked, and nobody has said no to one."""
+    for _, call, result in results_of(sent):
+        is_look = call["function"]["name"] in LOOKS
+        if STOPPED.match(result) or not (is_look or result.startswith("error:")):
+            return False
+    return True
+
+
+def this_turn(messages: Sequence[Message]) -> Sequence[Message]:
+    """Those after the user's last."""
+    start = len(messages)
+    while start and messages[start - 1]["role"] != "user":
+        start -= 1
+    return messages[start:]
+
+
+def results_of(messages: Sequence[Message]) -> Iterator[tuple[Message, ToolCall, str]]:
+    """Each result, after the reply and the call that it answers."""
+    made: dict[str, tuple[Message, ToolCall]] = {}
+    for message in messages:
+        if message["role"] != "tool":
+            made = {c["id"]: (message, c) for c in message.get("tool_calls", [])}
+        elif message["tool_call_id"] in made:
+            yield *made[message["tool_call_id"]], message["content"]
