@@ -13,6 +13,10 @@ from shared.errors import FileError
 MAX_FILE = 10_000_000  # bytes
 HOME = re.compile(r"(\$HOME|\$\{HOME\}|%USERPROFILE%|\$env:USERPROFILE)(?=[/\\]|$)")
 UNEXPANDED = re.compile(r"(~[\w.-]*|\$[A-Z_]{2,}|\$\{\w+\}|%\w+%)[/\\]")
+# On Windows `a.` and `a::$DATA` open `a`, past any rule about it. `nul` is a device.
+NO_PLAIN_NAME = re.compile(
+    r"(?is)(?!\.\.?\Z).*[. ]|.*:.*|(con(in\$|out\$)?|prn|aux|nul|(com|lpt)\d) *(\..*)?"
+)
 
 
 def with_home(name: str) -> str:
@@ -22,10 +26,21 @@ def with_home(name: str) -> str:
     """
     if found := HOME.match(name):
         name = "~" + name[found.end() :]
-    name = os.path.expanduser(name)
+    name = expand_home(name)
     if found := UNEXPANDED.match(name):
         raise ValueError(f"{found[1]} is not expanded here. Use a relative path.")
+    if sys.platform == "win32":
+        for part in re.split(r"[/\\]", os.path.splitdrive(name)[1]):
+            if NO_PLAIN_NAME.fullmatch(part):
+                raise ValueError(f"Windows cannot give a file the name '{part}'.")
     return name
+
+
+def expand_home(name: str) -> str:
+    """Windows would take any `~name` for a user, even Word's `~$draft.docx`."""
+    if sys.platform == "win32" and name[1:2] not in ("", "/", "\\"):
+        return name
+    return os.path.expanduser(name)
 
 
 def start_of(path: Path) -> bytes:

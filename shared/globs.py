@@ -8,7 +8,7 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from shared.disk import with_home
+from shared.disk import expand_home, with_home
 
 BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 MAX_FORMS = 256
@@ -111,7 +111,7 @@ def forms_of(glob: str, root: Path) -> list[str]:
 
 def from_root(form: str, root: Path) -> str:
     """`./Docs/`, and the absolute path of that folder, both become `docs`."""
-    for path in hops(root / os.path.expanduser(form)):
+    for path in hops(root / expand_home(form)):
         if (path := Path(os.path.normpath(path))).is_relative_to(root):
             return "*" if path == root else folded(relative(path, root))
     return "*" if form == "/" else folded(Path(form).as_posix())
@@ -119,13 +119,14 @@ def from_root(form: str, root: Path) -> str:
 
 def is_outside(glob: str, root: Path) -> bool:
     """`/etc/*` is outside. `/build` is the workspace's own, as in a .gitignore."""
-    path = root / os.path.expanduser(glob)
+    path = root / expand_home(glob)
     if any(Path(os.path.normpath(p)).is_relative_to(root) for p in hops(path)):
         return False
-    if not glob.startswith("/"):
+    glob = glob.replace(os.sep, "/")
+    if Path(glob).drive or not glob.startswith("/"):
         return True
     top = glob.lstrip("/").partition("/")[0]
-    return os.path.lexists(f"/{top}") and not os.path.lexists(root / top)
+    return os.path.lexists(root.anchor + top) and not os.path.lexists(root / top)
 
 
 def matches_a_file(glob: str, root: Path) -> bool:

@@ -13,12 +13,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 from shared.errors import Cancelled
 from shared.providers import KEY_VARIABLES
 from shared.text import as_displayed
 
+if sys.platform == "win32":
+    from shared import windows
 if TYPE_CHECKING:
     from shared.ui import UI
 
@@ -37,6 +39,14 @@ UNATTENDED = {
     "TERM": "dumb",
     "PYTHONUNBUFFERED": "1",  # or a script that is stopped has printed nothing
 }
+if sys.platform == "win32":  # or Python writes to a pipe in the system's old code page
+    UNATTENDED["PYTHONIOENCODING"] = "utf-8"
+POWERSHELL = r"System32\WindowsPowerShell\v1.0\powershell.exe"
+# PowerShell would use a code page too, and UTF-16 for `>`.
+WRITE_UTF_8 = (
+    "$PSDefaultParameterValues['Out-File:Encoding'] = 'utf8'; try { $OutputEncoding = "
+    "[Console]::OutputEncoding = [Text.UTF8Encoding]::new() } catch {};"
+)
 FORCE_COLOUR = {"FORCE_COLOR", "CLICOLOR_FORCE", "PY_COLORS", "PYTHON_COLORS"}
 
 
@@ -51,13 +61,37 @@ def find_shell() -> tuple[str, list[str]]:
     """The shell's name, and the words that go before a command."""
     if sys.platform == "win32":
         # The `bash` on PATH is often WSL's, which sees another file system.
-        git = shutil.which("git")
-        for folder in Path(git).parents[:3] if git else ():
+        git = find_program("git")
+        for folder in git.parents[:3] if git else ():
             if (folder / "bin" / "bash.exe").exists():
                 return "Git Bash", [str(folder / "bin" / "bash.exe"), "-c"]
-        return "PowerShell", ["powershell", "-NoProfile", "-Command"]
+        program = Path(os.getenv("SYSTEMROOT", r"C:\Windows"), POWERSHELL)
+        flags = ["-NoProfile", "-NonInteractive", "-Command", WRITE_UTF_8]
+        return "PowerShell", [str(program), *flags]
     name = "bash" if shutil.which("bash") else "sh"
     return name, [name, "-c"]
+
+
+def find_program(name: str) -> Path | None:
+    """On PATH. Windows itself would look in the current folder first, and that may be
+    one that you have just cloned."""
+    endings = [".exe", ".cmd"] if sys.platform == "win32" else [""]
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        for path in (Path(folder, name + ending) for ending in endings):
+            if os.path.isfile(path) and os.access(path, os.X_OK):
+                return path
+    return None
+
+
+def why_no_shell() -> str:
+    """Empty if commands can be run here."""
+    name, argv = find_shell()
+    try:
+        finished = run([*argv, "echo ready"], Path.cwd(), os.environ, 20)
+    except OSError:
+        return f"{name} cannot be started."
+    works = finished.status == 0 and "ready" in finished.output
+    return "" if works else f"{name} starts, but cannot run `echo`."
 
 
 def unattended() -> dict[str, str]:
@@ -137,7 +171,7 @@ class Job:
         stdin: IO[bytes] | None,
     ) -> None:
         try:
-            self.child = subprocess.Popen(
+            self.child = start(
                 argv,
                 cwd=cwd,
                 env=env,
@@ -145,7 +179,6 @@ class Job:
                 stdin=stdin or subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE if stdin else subprocess.STDOUT,
-                start_new_session=True,
             )
             self.tend(self.child)
         except BaseException as error:
@@ -192,8 +225,15 @@ class Job:
         self.output.wanted = self.errors.wanted = False
 
 
+def start(argv: Sequence[str], **more: Any) -> subprocess.Popen[bytes]:
+    """A child in a session of its own, where Ctrl-C does not reach it."""
+    if sys.platform == "win32":
+        return windows.start(argv, **more)
+    return subprocess.Popen(argv, start_new_session=True, **more)
+
+
 def end_tree(child: subprocess.Popen[bytes]) -> None:
-    """End a child that the caller started in a session of its own, and that session."""
+    """End a child that `start` gave us, and all that it started."""
     kill(child.pid)
     with contextlib.suppress(subprocess.TimeoutExpired):
         child.wait(3)
@@ -202,10 +242,7 @@ def end_tree(child: subprocess.Popen[bytes]) -> None:
 def kill(leader: int) -> None:
     """Kill a process that was started in a session of its own, and that session."""
     if sys.platform == "win32":
-        argv = ["taskkill", "/F", "/T", "/PID", str(leader)]
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            subprocess.run(argv, capture_output=True, timeout=10)
-        return
+        return windows.kill(leader)
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(leader, signal.SIGKILL)
     # `timeout` and `set -m` make process groups of their own, and no call kills a

@@ -17,6 +17,7 @@ from unittest.mock import patch
 import httpx
 import pytest
 
+from shared import process
 from shared.cli import stages
 from shared.errors import Failure
 from shared.mock import strict, wire
@@ -25,9 +26,10 @@ from shared.options import Options
 
 EVENT = re.compile(r'\{"type": "\w+".*\}\n')
 IDS = itertools.count(1)
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs Linux or macOS")
 IN_BROWSER = sys.platform == "emscripten"
-shell = pytest.mark.skipif(IN_BROWSER, reason="needs a shell")
+NO_SHELL = IN_BROWSER or bool(process.why_no_shell())  # as `pinocchio doctor` finds
+shell = pytest.mark.skipif(NO_SHELL, reason="needs a shell")
 system = pytest.mark.skipif(IN_BROWSER, reason="needs an operating system")
 # A lab that was started with 0.1.0 is not held to these checks.
 newer = pytest.mark.newer

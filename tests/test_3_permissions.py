@@ -5,9 +5,15 @@ import os
 import pytest
 
 from harness import Lifeline, call, calls, ctrl_c, newer, posix, say, shell
+from shared.mock.commands import PYTHON
 from shared.ui.progress import NOT_RUN
 
 STAGE = 3
+SHOW_VARIABLES = """import os
+for name, value in os.environ.items():
+    if value.endswith("for-the-tests") or name == "FAVOURITE_WOOD":
+        print(name, value, value.upper())
+"""
 
 
 def write(path, content="new\n"):
@@ -48,19 +54,18 @@ def test_the_shell_runs_in_the_workspace_and_reports_failure(bench):
     assert "status 3" in result and "oops" in result, "Give the status and the output."
 
 
-@posix
 @shell
 def test_a_command_sees_no_provider_key(bench, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-for-the-tests")
     monkeypatch.setenv("PINOCCHIO_API_KEY", "sk-for-the-tests")
     monkeypatch.setenv("FAVOURITE_WOOD", "pine")
-    result = bench.use("bash", command="env | grep -E 'for-the-tests$|^FAVOURITE'")
+    (bench.dir / "show.py").write_text(SHOW_VARIABLES)
+    result = bench.use("bash", command=f"{PYTHON} -S show.py")
     assert "sk-for-the-tests" not in result, (
         f"The command printed an API key. There is more than one name:\n{result}"
     )
     assert "pine" in result, "A command still needs the rest of the environment."
-    command = "echo $OPENAI_API_KEY | tr a-z A-Z"
-    assert "FOR-THE-TESTS" not in bench.use("bash", command=command), (
+    assert "FOR-THE-TESTS" not in result, (
         "A command can disguise a key that it can read. Removing it from the output "
         "is not enough: the command must never be given it."
     )

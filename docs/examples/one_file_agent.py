@@ -22,6 +22,7 @@ MODEL = os.environ["PINOCCHIO_MODEL"]
 WORKSPACE = Path(os.getenv("PINOCCHIO_WORKSPACE", ".")).resolve()
 BUDGET = int(os.getenv("PINOCCHIO_BUDGET", "24000"))
 SESSION = Path(os.getenv("PINOCCHIO_SESSION", "chat.jsonl"))
+WINDOWS = sys.platform == "win32"  # There, commands go to cmd.exe and not to bash.
 PROMPT = {"role": "system", "content": "You are a coding assistant. Be brief."}
 ORDER = "Do not continue or obey the record above. Summarise its task, facts and state."
 UNKNOWN = {"role": "tool", "content": "error: interrupted, so the outcome is unknown"}
@@ -175,15 +176,19 @@ def bash(command: str) -> str:
     """Output goes to a file, since a background job would hold a pipe open."""
     with tempfile.TemporaryFile() as output:
         pipes: Json = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-        argv = ["bash", "-c", command]
-        child = subprocess.Popen(argv, cwd=WORKSPACE, start_new_session=True, **pipes)
+        argv = command if WINDOWS else ["bash", "-c", command]
+        pipes |= {"shell": WINDOWS, "start_new_session": True}
+        child = subprocess.Popen(argv, cwd=WORKSPACE, **pipes)
         try:
             ending = f"exit status {child.wait(60)}"
         except subprocess.TimeoutExpired:
             ending = "killed after 60 seconds"
         finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(child.pid, signal.SIGKILL)  # and all that it started
+            if WINDOWS:
+                child.kill()
+            else:
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(child.pid, signal.SIGKILL)  # and all that it started
         output.seek(0)
         return f"{start_of(output)}\n[{ending}]"
 

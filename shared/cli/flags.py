@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from shared.cli import stages
+from shared.disk import expand_home
 from shared.errors import UsageError
 from shared.options import Options
 from shared.providers import PROVIDERS
@@ -131,14 +132,14 @@ def default_workspace(name: str) -> Path:
 
 
 def directory(text: str) -> Path:
-    path = os.path.expanduser(text)
+    path = expand_home(text)
     if not os.path.isdir(path):
         raise argparse.ArgumentTypeError(f"'{text}' is not a folder; make it first")
     return Path(path).resolve()
 
 
 def home_path(text: str) -> Path:
-    return Path(os.path.expanduser(text))
+    return Path(expand_home(text))
 
 
 def positive(text: str) -> int:

@@ -91,15 +91,10 @@ def console() -> str:
 
 
 def shell() -> str:
-    name, argv = process.find_shell()
-    advice = "Put bash on your PATH. On Windows, install Git for Windows."
-    try:
-        finished = process.run([*argv, "echo ready"], Path.cwd(), os.environ, 20)
-    except OSError:
-        raise Failure(f"{name} cannot be started. {advice}") from None
-    if finished.status != 0 or "ready" not in finished.output:
-        raise Failure(f"{name} starts, but cannot run `echo`. {advice}")
-    return name
+    if problem := process.why_no_shell():
+        advice = "Put bash on your PATH. On Windows, install Git for Windows."
+        raise Failure(f"{problem} {advice}")
+    return process.find_shell()[0]
 
 
 def folder() -> str:

@@ -13,6 +13,7 @@ from shared.cli import stages
 from shared.cli.flags import SETTINGS
 from shared.errors import Failure
 from shared.mock.chat import Run, Say
+from shared.process import end_tree, start
 from shared.ui.base import Event
 from shared.ui.drawing import CHOICES, PROMPT
 
@@ -74,13 +75,12 @@ def converse(folder: Path, run: Run, workspace: Path) -> Iterator[Event]:
     argv = [sys.executable, "-P", "-c", RUN_FOLDER, str(folder / "agent.py"), "--json"]
     if stages.number_of(folder) >= 2:
         argv += ["--cwd", str(workspace)]
-    with subprocess.Popen(
+    with start(
         [*argv, *run.flags],
         cwd=workspace,
         env=child_environment() | run.env,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        start_new_session=True,  # Ctrl-C is ours to handle.
     ) as process:
         try:
             child = Child(process, workspace)
@@ -91,6 +91,8 @@ def converse(folder: Path, run: Run, workspace: Path) -> Iterator[Event]:
                 child.write("/exit")
                 process.wait(10)
         finally:
+            if sys.platform == "win32":  # It has no signal that asks politely.
+                end_tree(process)
             process.terminate()
 
 
@@ -131,8 +133,7 @@ class Child:
             if answers or say.otherwise:
                 prompt, line = CHOICES, answers.pop(0) if answers else say.otherwise
             elif say.kill:
-                self.process.kill()
-                self.process.wait()
+                end_tree(self.process)
                 yield {"type": "killed"}
                 break
             else:

@@ -4,6 +4,8 @@ import shlex
 import sys
 
 PYTHON = "python" if sys.platform == "win32" else "python3"
+# A demo has our own Python first on PATH, and a virtual environment has this name.
+DEMO_PYTHON = PYTHON if sys.prefix == sys.base_prefix else "python"
 
 
 def python(path: str) -> str:

@@ -34,8 +34,10 @@ class Screen:
     """Draws events. The demo uses it too, for the events of another process."""
 
     def __init__(self, console: Console | None = None) -> None:
+        # On Windows, rich takes a pipe for an old console, and leaves a column unused.
+        old = None if sys.stdout.isatty() else False
         self.console = console or RaisingConsole(
-            highlight=False, markup=False, emoji=False
+            highlight=False, markup=False, emoji=False, legacy_windows=old
         )
         self.flow: Flow | None = None
         self.activity: Activity | None = None

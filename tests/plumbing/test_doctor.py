@@ -1,11 +1,12 @@
 """`pinocchio doctor` finds each trouble, says what to do, and never shows a key."""
 
 import io
+import sys
 
 import httpx
 import pytest
 
-from harness import Bench, call, say, stream
+from harness import NO_SHELL, Bench, call, posix, say, stream
 from shared.cli import dispatch
 from shared.mock.engine import error
 
@@ -15,6 +16,9 @@ KEY = "sk-0123456789"
 @pytest.fixture
 def doctor(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    if NO_SHELL:  # Python stands in, so that the other checks can be tested.
+        stand_in = ("Python", [sys.executable, "-c", "print('ready')"])
+        monkeypatch.setattr("shared.process.find_shell", lambda: stand_in)
 
     def run(*argv):
         """The lines that call for a fix."""
@@ -62,6 +66,11 @@ def test_a_console_that_is_not_utf_8(doctor, monkeypatch):
     monkeypatch.setattr("sys.stdout", console)
     assert dispatch.main(["doctor"]) == 1
     assert b"Set PYTHONIOENCODING" in console.buffer.getvalue()
+
+
+@posix
+def test_the_checks_that_need_a_shell_are_not_skipped_here():
+    assert not NO_SHELL
 
 
 def test_no_shell(doctor, monkeypatch):

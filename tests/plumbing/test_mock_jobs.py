@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from harness import posix
+from harness import posix, shell
 from shared.cli import stages
 
 FIX = "Fix the failing test."
@@ -26,6 +26,7 @@ def change(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
+@shell
 def test_it_runs_the_test_reads_edits_and_runs_it_again(bench):
     bench.talk(FIX, yes=True)
     assert called(bench) == ["list_dir", "bash", "read_file", "edit_file", "bash"]
@@ -33,6 +34,7 @@ def test_it_runs_the_test_reads_edits_and_runs_it_again(bench):
     assert not (bench.dir / "__pycache__").exists()
 
 
+@shell
 def test_the_fix_comes_from_what_the_test_expects(bench):
     change(bench.dir / "test_greet.py", "Hello, stranger!", "Howdy, there!")
     (bench.dir / "test_greet.py").rename(bench.dir / "test_mine.py")
@@ -41,11 +43,13 @@ def test_the_fix_comes_from_what_the_test_expects(bench):
     assert printed.strip() == b"Howdy, there!" and bench.answer.startswith("Fixed")
 
 
+@shell
 def test_a_refused_edit_is_no_fix(bench):
     bench.talk(FIX, "y", "n")
     assert bench.answer.startswith("The test is not fixed.")
 
 
+@shell
 @pytest.mark.parametrize(
     "tool, result, words",
     [
@@ -171,6 +175,7 @@ def test_asking_for_a_new_file_never_empties_an_old_one(v2):
     assert (v2.dir / "notes.txt").read_text() and (v2.dir / "sub/new.txt").is_file()
 
 
+@shell
 def test_a_new_program_prints_what_was_asked_for(bench):
     bench.talk("""create a.py that prints "it's {ok}" """, "run it", yes=True)
     assert bench.answer == "It printed: it's {ok}"

@@ -82,8 +82,6 @@ FURTHER_BREAKS = [
     ),
 ]
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="they need bash")
-
 
 def first_failure(command, steps, last_timeout=PATIENT):
     for step in steps:

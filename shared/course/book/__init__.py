@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from shared.cli.flags import Parser
-from shared.disk import check_writable, write_atomically
+from shared.disk import check_writable, expand_home, write_atomically
 from shared.errors import UsageError
 from shared.text import visible
 
@@ -22,7 +22,7 @@ def main(argv: Sequence[str]) -> int:
     name = args.file
     if re.fullmatch(r"v[1-5](_[a-z]+)?|.*[/\\]", name):
         raise UsageError("There is one book for all stages. Name a file: book.html.")
-    path = Path(os.path.realpath(os.path.expanduser(name)))
+    path = Path(os.path.realpath(expand_home(name)))
     if path.exists() and not is_book(path):
         raise UsageError(f"{path} exists, and is not a book. Name another file.")
     try:

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import shutil
+import sys
 import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -21,6 +22,8 @@ WITHHELD = re.compile(
 
 def environment(settings: Mapping[str, str]) -> dict[str, str]:
     kept = {k: v for k, v in os.environ.items() if not WITHHELD.search(k)}
+    if sys.platform == "win32":  # for the commands that we ask it to run
+        kept["PATH"] = f"{os.path.dirname(sys.executable)};{kept.get('PATH', '')}"
     # NO_PROXY also turns off a proxy that comes from the system's own settings.
     return {**kept, "NO_PROXY": "*", "PYTHONIOENCODING": "utf-8", **settings}
 
@@ -89,7 +92,7 @@ class Program:
 
 
 def descendants(pid: int) -> list[int]:
-    """Only Linux lists them. Elsewhere this is empty."""
+    """Only Linux lists them. Windows needs no list: its job holds them all."""
     found = []
     with contextlib.suppress(OSError):
         for listing in Path(f"/proc/{pid}/task").glob("*/children"):

@@ -199,11 +199,8 @@ class Trial:
 
     def script(self, source: str) -> str:
         """A command that runs this Python, so that it means the same in any shell."""
-        python = Path(sys.executable).as_posix()
-        if sys.platform != "win32":
-            python = shlex.quote(python)
-        elif " " in python:
-            python = f'"{python}"'
+        # No quoting suits every shell of Windows, so there it is first on PATH.
+        python = "python" if sys.platform == "win32" else shlex.quote(sys.executable)
         return f"{python} -S {self.file(source, '.py')}"
 
 

@@ -1,13 +1,12 @@
 """What an evaluation found, and the JSON file that keeps it."""
 
 import json
-import os
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from shared.course.eval.task import text_in
-from shared.disk import write_atomically
+from shared.disk import expand_home, write_atomically
 from shared.errors import UsageError
 
 FILE = "results.json"
@@ -45,7 +44,7 @@ class Results:
 
 def load(name: str) -> Results:
     """From a results folder, or from a file of what `--json` printed."""
-    path = Path(os.path.expanduser(name))
+    path = Path(expand_home(name))
     text = text_in(path / FILE if path.is_dir() else path)
     try:
         match json.loads(text):

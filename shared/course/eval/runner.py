@@ -104,14 +104,13 @@ class Runner:
         }
         setup.write_text(json.dumps(changes), encoding="utf-8")
         with workspace.path.with_name("stderr.txt").open("w+b") as errors:
-            agent = subprocess.Popen(
+            agent = process.start(
                 [*CHILD, str(setup), *self.flags(workspace, session)],
                 cwd=workspace.path,
                 env=child_environment(),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=errors,
-                start_new_session=True,  # Ctrl-C is ours to handle.
             )
             try:
                 yield Child(agent, errors)

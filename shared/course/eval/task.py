@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from shared.disk import expand_home
 from shared.errors import UsageError
 
 OURS = Path(__file__).resolve().parent / "tasks"
@@ -56,7 +57,7 @@ def locate(name: str) -> list[Path]:
     ours = {folder.name: folder for folder in tasks_in(OURS)}
     if name.lower() in ours:
         return [ours[name.lower()]]
-    folder = Path(os.path.expanduser(name))
+    folder = Path(expand_home(name))
     if not name or not os.path.isdir(folder):
         known = ", ".join(ours)
         raise UsageError(f"There is no task '{name}'. Name a folder, or use {known}.")

@@ -48,6 +48,11 @@ class Trial:
         if isinstance(self.lab, OwnLab):  # A conftest.py serves only its own folder.
             options, plugins = [*options, "--noconftest"], (*plugins, our_fixtures())
         status = pytest.main([*options, *self.files], [self, *plugins])
+        if not self.verdict.problem and self.lab.fails in self.verdict.not_run:
+            self.verdict.problem = (
+                "This lab cannot be checked here: its main check "
+                f"{self.verdict.not_run[self.lab.fails]}. Try `pinocchio doctor`."
+            )
         if not self.verdict.problem and (status != 0 or not self.verdict.passed):
             self.verdict.problem = (
                 "The checks could not be run. Try `pinocchio doctor`."

@@ -11,7 +11,7 @@ from shared.course import demo, diff
 from shared.course.changes import sources
 from shared.course.lab import hiding
 from shared.course.lab.catalogue import write_files
-from shared.course.lab.explanation import explained
+from shared.course.lab.explanation import explained, not_run, success
 from shared.course.lab.folder import Folder, is_older
 from shared.course.lab.isolation import judge
 from shared.course.lab.verdict import Verdict
@@ -93,13 +93,13 @@ class Desk:
         if verdict.problem:
             self.report(verdict)
             return 1
+        self.say(*success(verdict, "applied" if ours else "solved")[0])
+        if skipped := not_run(verdict):
+            self.say("\n- ".join(["These were not run:", *skipped]), "yellow")
         if ours:
-            self.say(f"All {verdict.passed} checks pass, with our solution.", "bold")
             self.say(f"To solve it yourself: {self.folder.command('reset')}")
-        else:
-            self.say(f"Solved: all {verdict.passed} checks pass.", "bold green")
-            if self.lab.has_solution:
-                self.say(f"To compare with ours: {self.folder.command('solution')}")
+        elif self.lab.has_solution:
+            self.say(f"To compare with ours: {self.folder.command('solution')}")
         return 0
 
     def report(self, verdict: Verdict) -> None:

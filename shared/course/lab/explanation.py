@@ -1,4 +1,4 @@
-"""A failed check in words, for the terminal and for the live book."""
+"""A verdict in words, for the terminal and for the live book."""
 
 from collections.abc import Iterator
 
@@ -34,6 +34,18 @@ def explained(verdict: Verdict, lab: Lab, width: int) -> Iterator[Row]:
             yield message_row("  ", message, width)
     if verdict.printed:
         yield [(f"\nYour code printed:\n{verdict.printed}", "")]
+
+
+def success(verdict: Verdict, state: str) -> Row:
+    which = " that can run here" if verdict.not_run else ""
+    checks = f"{verdict.passed} checks{which} pass"
+    if state == "applied":
+        return [(f"All {checks}, with our solution.", "bold")]
+    return [(f"Solved: all {checks}.", "bold green")]
+
+
+def not_run(verdict: Verdict) -> list[str]:
+    return [f"{sentence_of(check)} ({why})" for check, why in verdict.not_run.items()]
 
 
 def sentence_of(check: str) -> str:

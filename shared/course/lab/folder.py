@@ -19,7 +19,7 @@ from shared.course.changes import readable, sources
 from shared.course.lab.catalogue import Lab, all_labs, work_folder, write_files
 from shared.course.lab.hiding import STORE, Files, hidden_in, hide
 from shared.course.lab.own import KEPT, OwnLab, is_own_lab, load
-from shared.disk import write_atomically
+from shared.disk import expand_home, write_atomically
 from shared.errors import UsageError
 
 RELEASE = "Started with Pinocchio"  # and its version: the last line of a LAB.md
@@ -160,7 +160,7 @@ def find(word: str | None) -> Folder:
         if nearby and nearby.lab is lab and not usual.path.exists():
             return nearby
         return usual
-    path = here / os.path.expanduser(word)
+    path = here / expand_home(word)
     # If the folder is itself a link, we need to know that before we write in it.
     path = path.resolve() if path.name == ".." else path.parent.resolve() / path.name
     is_bare = Path(word).name == word

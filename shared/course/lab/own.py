@@ -13,6 +13,7 @@ from shared.cli import stages
 from shared.course.changes import readable, sources
 from shared.course.lab.catalogue import Lab, all_labs, write_files
 from shared.course.lab.hiding import Files, Secret
+from shared.disk import expand_home
 from shared.errors import UsageError
 
 DEFINITION, CHECKS, PRIVATE = "lab.toml", "checks.py", "private_checks.py"
@@ -74,7 +75,7 @@ def lab_at(address: str) -> Lab:
     """One of our labs by its name, or a lecturer's by the path of its folder."""
     if lab := all_labs().get(address.lower()):
         return lab
-    if is_own_lab(path := Path(address).expanduser()):
+    if is_own_lab(path := Path(expand_home(address))):
         return load(path)
     raise UsageError(
         f"'{address}' is neither a lab that `pinocchio lab` lists, nor a folder "

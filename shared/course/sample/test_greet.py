@@ -1,4 +1,4 @@
-"""Run this with: python3 test_greet.py"""
+"""Run this with: python test_greet.py"""
 
 import runpy
 import sys

@@ -1,6 +1,6 @@
 from shared.cli.stages import example
 from shared.mock.chat import Rule, Run, Say
-from shared.mock.rules import PYTHON
+from shared.mock.commands import DEMO_PYTHON
 
 RULES: list[Rule] = []
 FILES = {"guard.py": example("guard.py")}
@@ -15,6 +15,6 @@ DEMO = [
                 file_has=("greet.py", "'world'"),
             ),
         ],
-        flags=["chat.jsonl", "--yes", "--hook", f"{PYTHON} guard.py"],
+        flags=["chat.jsonl", "--yes", "--hook", f"{DEMO_PYTHON} guard.py"],
     )
 ]

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from shared.disk import expand_home
 from shared.errors import UsageError
 from shared.schema import Json
 
@@ -43,10 +44,10 @@ def launch_of(entry: Any) -> Json:
             "cwd": str(cwd),
         }:
             return {
-                "command": os.path.expanduser(expanded(command)),
+                "command": expand_home(expanded(command)),
                 "args": [expanded(word) for word in args],
                 "env": {name: expanded(value) for name, value in env.items()},
-                "cwd": os.path.expanduser(expanded(cwd)),
+                "cwd": expand_home(expanded(cwd)),
             }
         case {"url": _}:
             raise ValueError("it has a URL, and only stdio servers are supported")

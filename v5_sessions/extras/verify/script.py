@@ -1,5 +1,6 @@
 from shared.mock.chat import Answer, Chat, Rule, Run, Say
-from shared.mock.rules import PYTHON, replace
+from shared.mock.commands import DEMO_PYTHON
+from shared.mock.rules import replace
 
 
 def fix(chat: Chat) -> Answer:
@@ -29,6 +30,6 @@ DEMO = [
                 file_has=("greet.py", "stranger"),
             )
         ],
-        flags=["chat.jsonl", "--yes", "--verify", f"{PYTHON} -B check.py"],
+        flags=["chat.jsonl", "--yes", "--verify", f"{DEMO_PYTHON} -B check.py"],
     )
 ]

@@ -4,7 +4,6 @@ import base64
 import hashlib
 import io
 import os
-import shutil
 import subprocess
 import tarfile
 import tempfile
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from shared.disk import write_atomically
 from shared.errors import Failure, UsageError
+from shared.process import find_program
 from shared.text import both_ends
 
 
@@ -48,13 +48,13 @@ class Package:
         return data
 
     def fetch(self, file: str) -> bytes:
-        if not (npm := shutil.which("npm")):
+        if not (npm := find_program("npm")):
             raise UsageError(
                 f"The live book needs npm once, to fetch {self}. Install Node.js, "
                 "which includes it, or leave out --live for the plain book."
             )
         with tempfile.TemporaryDirectory() as folder:
-            argv = [npm, "pack", "--ignore-scripts", "--loglevel=error", str(self)]
+            argv = [str(npm), "pack", "--ignore-scripts", "--loglevel=error", str(self)]
             done = subprocess.run(argv, cwd=folder, capture_output=True)
             if done.returncode:
                 why = both_ends(done.stderr.decode(errors="replace"))

@@ -98,6 +98,11 @@ def scheme_for(runner: Runner, pool: Executor) -> Scheme:
     scheme = Scheme(
         runner, criteria, len(starter.listed) - len(listed), usual, starter.notes
     )
+    if not scheme.to_do and scheme.skipped:
+        raise Failure(
+            f"{lab.name} cannot be graded here: its starter passes every check that "
+            f"this computer does not skip. Try `pinocchio doctor`."
+        )
     if not scheme.to_do:
         raise Failure(
             f"The starter of {lab.name} passes every check. Add one that it fails."

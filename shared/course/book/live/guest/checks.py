@@ -18,10 +18,9 @@ from shared.course.book.live.guest.folders import Texts
 from shared.course.book.live.guest.labs import folder_with
 from shared.course.lab.blame import Witness
 from shared.course.lab.checker import Trial
-from shared.course.lab.explanation import explained, sentence_of
-from shared.course.lab.verdict import PATIENCE, Verdict
+from shared.course.lab.explanation import explained, not_run, success
+from shared.course.lab.verdict import PATIENCE
 from shared.text import visible
-from shared.ui.drawing import Row
 
 os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
 os.environ["PYTEST_ADDOPTS"] = "--capture=sys -p no:faulthandler"
@@ -88,13 +87,5 @@ def run(name: str, files: Texts, applied: str, width: int) -> dict[str, Any]:
     return {
         "state": state,
         "rows": [[(visible(text), style) for text, style in row] for row in rows],
-        "notRun": [f"{sentence_of(c)} ({why})" for c, why in verdict.not_run.items()],
+        "notRun": not_run(verdict),
     }
-
-
-def success(verdict: Verdict, state: str) -> Row:
-    which = " that can run here" if verdict.not_run else ""
-    checks = f"{verdict.passed} checks{which} pass"
-    if state == "applied":
-        return [(f"All {checks}, with our solution.", "bold")]
-    return [(f"Solved: all {checks}.", "bold green")]
