@@ -5,7 +5,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from traceback import StackSummary
 from typing import Any
@@ -37,7 +37,9 @@ class QuickWitness(Witness):
         def on_raise(code: object, offset: int, error: BaseException) -> None:
             frame = sys._getframe(1)
             if frame.f_globals.get("__package__") == package:
-                self.on_event(frame, "exception", (None, error, error.__traceback__))
+                with suppress(RecursionError):  # The stack may be full already.
+                    raised = (None, error, error.__traceback__)
+                    self.on_event(frame, "exception", raised)
 
         self.bug = self.doubt = ""
         monitoring.use_tool_id(tool, "witness")
@@ -57,7 +59,8 @@ class TimedTrial(Trial):
         alarm.wind(0)
 
     def give_up(self, stack: StackSummary) -> None:
-        pytest.fail(self.witness.stuck(PATIENCE, stack))
+        if self.witness.place(stack):  # Otherwise it has stopped, and this is pytest.
+            pytest.fail(self.witness.stuck(PATIENCE, stack))
 
 
 def prepare() -> None:

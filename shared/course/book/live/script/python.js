@@ -2,6 +2,7 @@
 import { whenLoaded } from "./dom.js";
 
 const GRACE = 3; // seconds for code to heed the alarm, before its worker is ended
+const LONGEST = 90; // seconds for anything else, but for the start
 let worker = null;
 let queue = whenLoaded;
 
@@ -39,6 +40,7 @@ function send(message) {
   return new Promise((resolve, reject) => {
     let timer;
     const giveUp = (why) => {
+      clearTimeout(timer);
       worker.terminate();
       worker = null;
       delete document.documentElement.dataset.python;
@@ -50,13 +52,15 @@ function send(message) {
         : giveUp(`Python stopped, and will start again. Your work is safe.\n${detail}`);
     const stuck = () =>
       giveUp("Your code would not stop, so Python was ended. Is it an endless loop?");
+    const allow = (seconds) => (timer = setTimeout(stuck, seconds * 1000));
     worker.onerror = (event) => broke(event.message ?? "");
     worker.onmessage = ({ data }) => {
       clearTimeout(timer);
-      if (data.alarm) timer = setTimeout(stuck, (data.alarm + GRACE) * 1000);
+      if ("alarm" in data) allow(data.alarm ? data.alarm + GRACE : LONGEST);
       if ("result" in data) resolve(JSON.parse(data.result));
       if ("error" in data) broke(data.error.trim().split("\n").at(-1));
     };
+    if (!message.cargo) allow(LONGEST);
     worker.postMessage(message);
   });
 }

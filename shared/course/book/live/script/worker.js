@@ -48,7 +48,12 @@ async function boot(cargo) {
   const pyodide = await loader.loadPyodide({
     indexURL: "file:///pyodide/",
     createPyodideModule: runtime.default,
-    env: { HOME: "/home/you", PYTHONPATH: "/library:/packages:/course", PYTHONDONTWRITEBYTECODE: "1" },
+    env: {
+      HOME: "/home/you",
+      PYTHONPATH: "/library:/packages:/course",
+      PYTHONDONTWRITEBYTECODE: "1",
+      PYTHONBREAKPOINT: "0", // Nobody could type to a debugger.
+    },
     fsInit: async (FS) => writeAll(FS, await file("sources.json").json()),
     stdin: () => null,
     stdout() {},
