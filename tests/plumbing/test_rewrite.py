@@ -27,15 +27,16 @@ def blind():
 
 @pytest.fixture
 def file(bench):
+    bench.summary = say(BLOCK)  # The bench files any request with no tools as one.
     (bench.dir / "a.py").write_bytes(OLD.replace("\n", "\r\n").encode())
     return bench.dir / "a.py"
 
 
 @pytest.mark.parametrize("second", [miss(), say("I have changed it.")])
 def test_the_second_miss_is_followed_by_a_request_with_no_tools(bench, file, second):
-    replies = [say("ok"), read(), miss(), second, say(BLOCK), say("Done.")]
+    replies = [say("ok"), read(), miss(), second, say("Done.")]
     bench.talk("Use LF.", "Make b 3.", replies=replies, yes=True)
-    plain = bench.requests[4]
+    [plain] = bench.summaries
     assert "tools" not in plain and plain["messages"][0]["content"] == "Use LF."
     assert f"a.py:\n```\n{OLD}```\n\nMake b 3." in plain["messages"][-1]["content"]
     assert file.read_bytes() == b"a = 1\r\nb = 3\r\n" and bench.answer == "Done."
@@ -44,12 +45,12 @@ def test_the_second_miss_is_followed_by_a_request_with_no_tools(bench, file, sec
 
 def test_a_blind_write_is_a_miss(bench, file):
     file.write_text(OLD * 2)
-    bench.talk("go", replies=[blind(), blind(), say(BLOCK), say("ok")], yes=True)
+    bench.talk("go", replies=[blind(), blind(), say("ok")], yes=True)
     assert file.read_text() == NEW
 
 
 def test_the_edit_goes_through_the_gate(bench, file):
-    bench.talk("go", "n", replies=[read(), miss(), miss(), say(BLOCK), say("ok")])
+    bench.talk("go", "n", replies=[read(), miss(), miss(), say("ok")])
     assert "+b = 3" in bench.shown("question")[0].preview and file.read_text() == OLD
 
 
@@ -58,14 +59,15 @@ def test_a_file_that_has_changed_since_it_was_read_is_left_alone(bench, file):
         file.write_text("mine\n")
         return say(BLOCK)
 
-    bench.talk("go", replies=[read(), miss(), miss(), meddle, say("ok")], yes=True)
+    bench.summary = meddle
+    bench.talk("go", replies=[read(), miss(), miss(), say("ok")], yes=True)
     assert file.read_text() == "mine\n"
 
 
 def test_it_is_tried_once_and_the_model_may_decline(bench, file):
-    replies = [read(), miss(), miss(), say("None must."), miss(), say("ok")]
-    bench.talk("go", replies=replies, yes=True)
-    assert ["tools" in request for request in bench.requests].count(False) == 1
+    bench.summary = say("None must.")
+    bench.talk("go", replies=[read(), miss(), miss(), miss(), say("ok")], yes=True)
+    assert len(bench.summaries) == 1
     assert file.read_text() == OLD and bench.answer == "ok"
 
 
@@ -82,7 +84,7 @@ def test_it_is_tried_once_and_the_model_may_decline(bench, file):
 def test_it_is_not_tried_on_every_file(bench, file, text, first, options):
     file.write_text(text)
     bench.talk("go", replies=[*first, miss(), miss(), say("ok")], yes=True, **options)
-    assert all("tools" in request for request in bench.requests)
+    assert not bench.summaries
 
 
 @pytest.mark.parametrize(
