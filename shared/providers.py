@@ -17,12 +17,13 @@ class Provider:
     takes_stream_options: bool = True
     call_id: str = r"[\w-]{1,40}"  # a call's id is replaced unless it fits this
     user_may_follow_tool: bool = True
+    is_local: bool = False  # Its model may be a small one, which the client helps.
     module: str = ""  # For a model in this process: who has its `transport(options)`.
 
 
 ANY_ID = r".+"  # Some open models read meaning into their own ids.
 # Such a server may use the model's own chat template, and many insist on turn-taking.
-LOCAL = Provider(user_may_follow_tool=False)
+LOCAL = Provider(user_may_follow_tool=False, is_local=True)
 COMPATIBLE = replace(
     LOCAL,
     echoes=("reasoning_content", "reasoning_details", "extra_content"),

@@ -14,3 +14,23 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: bash .ci/run
+  # What a class runs, and the slower tests that need neither a browser nor Linux.
+  others:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: python -m pip install -e .
+      - run: pinocchio doctor
+      - run: pinocchio demo
+      - run: python -m pytest -q
+      - run: >-
+          python -m pytest -q tests/slow/test_systems.py tests/slow/test_book_parts.py
+          tests/slow/test_capstone_steps.py tests/slow/test_eval_tasks.py
+          tests/slow/test_grading_input.py

@@ -12,6 +12,13 @@ from shared.llm.outgoing import outgoing
 from shared.llm.rewrite import edits_in, files_to_rewrite, plain_request
 from shared.llm.server_errors import Transient, advice_on_connecting, refusal
 from shared.llm.stream import Json, read_reply
+from shared.llm.stumbles import (
+    REWRITTEN,
+    Work,
+    blind_writes,
+    reading,
+    work_in,
+)
 from shared.llm.written_calls import with_written_calls
 from shared.providers import GENERIC_KEY, Provider
 from shared.text import one_line
@@ -19,6 +26,7 @@ from shared.ui import UI
 
 PAUSES = (0.5, 1, 2)  # seconds before each retry, unless the server names a wait
 MAX_WAIT = 120
+FILE_TOOLS = {"read_file", "edit_file"}
 EMPTY = (
     "The model's reply was empty, or all reasoning. Ask again; "
     "if it keeps happening, raise its output limit or its window."
@@ -46,25 +54,41 @@ class Model:
         quiet: bool = False,
     ) -> Message:
         """The model's next message. Unless `quiet`, it streams to the screen."""
-        if "edit_file" in names_of(tools) and (edits := self.rewrite(messages, ui)):
-            return edits
+        work = self.work_to_watch(messages, tools)
+        if work and work.is_stuck and (own := self.help(work, messages, ui)):
+            return own
         body = self.body(messages, tools)
         reply, usage = self.send(body, ui, quiet)
-        reply = with_written_calls(reply, body, ui)
+        reply = with_written_calls(reply, body, ui, may_be_small=bool(work))
+        if work and (paths := blind_writes(reply, messages)):
+            ui.notice("The model would replace a file unseen. That is not run.")
+            reply = reply | reading(work.unread(*paths))
         ui.emit("reply", message=reply, usage=usage, quiet=quiet)
         if not reply["content"].strip() and not reply.get("tool_calls"):
             raise ModelError(EMPTY)
         return reply
 
-    def rewrite(self, messages: Sequence[Message], ui: UI) -> Message | None:
-        """Edits that were asked for as plain text, if that is due and gives any."""
-        if not (files := files_to_rewrite(messages)):
+    def work_to_watch(
+        self, messages: Sequence[Message], tools: Sequence[Json]
+    ) -> Work | None:
+        """Only a model on the user's own hardware, with our file tools, gets help."""
+        can_edit = self.provider.is_local and set(names_of(tools)) >= FILE_TOOLS
+        return work_in(messages) if can_edit else None
+
+    def help(self, work: Work, messages: Sequence[Message], ui: UI) -> Message | None:
+        """A reply in the model's place: reads, and then edits from its plain text."""
+        if paths := work.unread():
+            ui.notice("The change has failed. Reading the files for the model.")
+            reply = reading(paths)
+            ui.emit("reply", message=reply, usage={}, quiet=False)
+            return reply
+        if not (files := files_to_rewrite(work)):
             return None
-        ui.notice("A change has failed twice. Asking for the new text, with no tools.")
+        ui.notice("Asking the model for the new text, with no tools.")
         body = self.body(plain_request(messages, files), [])
         reply, usage = self.send(body, ui, quiet=True)
         if calls := edits_in(reply["content"], files):
-            reply = Message(role="assistant", content="", tool_calls=calls)
+            reply = Message(role="assistant", content=REWRITTEN, tool_calls=calls)
         ui.emit("reply", message=reply, usage=usage, quiet=not calls)
         return reply if calls else None
 

@@ -1,5 +1,6 @@
 """Messages: plain dicts, shaped as they are on the wire."""
 
+import json
 import os
 from collections.abc import Iterable
 from typing import Any, Literal, NotRequired, TypedDict, cast, final
@@ -49,6 +50,12 @@ def names_of(tools: Iterable[dict[str, Any]]) -> list[str]:
 def new_call_id() -> str:
     """Nine letters and digits, which every provider takes."""
     return os.urandom(5).hex()[:9]
+
+
+def new_call(name: str, /, **arguments: object) -> ToolCall:
+    text = json.dumps(arguments, ensure_ascii=False)
+    function = Function(name=name, arguments=text)
+    return {"id": new_call_id(), "type": "function", "function": function}
 
 
 def stopped(why: str, seen: str = "") -> Message:

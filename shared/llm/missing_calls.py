@@ -8,6 +8,7 @@ from shared.reminders import CUT_OFF, NOT_MADE, REMINDERS
 
 DONE = "updated|changed|edited|modified|renamed|fixed|added|replaced|corrected"
 TO_DO = "update|change|edit|modify|rename|fix|add|replace|correct"
+ALSO_TO_DO = "make|set|remove|append|insert|raise|lower|increase|decrease|implement"
 CLAIM = re.compile(
     rf"\b(?:(?:has|have) been|I|I have|I've) (?:now |successfully )?(?:{DONE})\b"
     rf"|\b(?:I will|I'll|let me|let's) (?:now )?(?:{TO_DO})\b"
@@ -15,21 +16,25 @@ CLAIM = re.compile(
     re.IGNORECASE,
 )
 ORDER = re.compile(
-    rf"(?:^|[.,:] +|\b(?:please|can you|could you) )(?:{TO_DO}|make|set|remove)\b"
-    r"|\w should\b[^?]*$",
+    rf"(?:^|[.,:] +|\b(?:please|can you|could you) )(?:{TO_DO}|{ALSO_TO_DO})\b"
+    r"(?! (?:a list|a plan|a summary|me|sure|up)\b)"
+    r"|\b(?!(?:I|we|you)\b)\w+ should\b[^?]*$",
     re.IGNORECASE,
 )
 LOOKS = ("read_file", "list_dir")
+FAILED = re.compile(r"^\[exit status -?[1-9]", re.MULTILINE)
 STOPPED = re.compile("error: (the user|denied|blocked|not run, because|interrupted)")
 
 
-def missing_call(reply: Message, sent: Sequence[Message]) -> str:
+def missing_call(reply: Message, sent: Sequence[Message], may_be_small: bool) -> str:
     """The sign that a reply shows, if any. Only a claim earns a second reminder."""
     text, turn = reply["content"], this_turn(sent)
     is_claim = bool(CLAIM.search(text[:20_000]))
     is_due = bool(turn) and turn[-1]["role"] == "tool" and has_only_looked(sent)
     if text.strip():
-        sign = NOT_MADE if is_due and (is_claim or is_lecture(text, sent)) else ""
+        has_begun = bool(turn) or is_claim or "```" in text
+        is_idle = may_be_small and has_begun and is_all_talk(text, sent)
+        sign = NOT_MADE if is_idle or (is_due and is_claim) else ""
     elif reply.get("reasoning") or reply.get("reasoning_content"):
         sign = ""
     else:  # Some servers drop a call that is not whole, or that they cannot read.
@@ -39,10 +44,10 @@ def missing_call(reply: Message, sent: Sequence[Message]) -> str:
     return sign if given < (2 if is_claim else 1) else ""
 
 
-def is_lecture(text: str, sent: Sequence[Message]) -> bool:
+def is_all_talk(text: str, sent: Sequence[Message]) -> bool:
     """It was told to make a change, and talks instead, with no reason or question."""
     has_reason = "does not exist" in sent[-1]["content"] or text.rstrip().endswith("?")
-    return len(text) > 80 and was_ordered(sent) and not has_reason
+    return was_ordered(sent) and has_only_looked(this_turn(sent)) and not has_reason
 
 
 def was_ordered(sent: Sequence[Message]) -> bool:
@@ -52,11 +57,16 @@ def was_ordered(sent: Sequence[Message]) -> bool:
 
 def has_only_looked(sent: Sequence[Message]) -> bool:
     """No change in view has worked, and nobody has said no to one."""
-    for _, call, result in results_of(sent):
-        is_look = call["function"]["name"] in LOOKS
-        if STOPPED.match(result) or not (is_look or result.startswith("error:")):
-            return False
-    return True
+    return all(
+        only_looked(call, result) and not STOPPED.match(result)
+        for _, call, result in results_of(sent)
+    )
+
+
+def only_looked(call: ToolCall, result: str) -> bool:
+    """We take a command that failed to have changed nothing."""
+    has_failed = result.startswith("error:") or FAILED.search(result)
+    return call["function"]["name"] in LOOKS or bool(has_failed)
 
 
 def this_turn(messages: Sequence[Message]) -> Sequence[Message]:

@@ -38,6 +38,10 @@ def outgoing(
             if last["role"] == "system":
                 sent.append({"role": "user", "content": "(this message was lost)"})
             add(sent, reply(message, provider, ids, tools))
+    if provider.is_local and any("reasoning_content" in wire for wire in sent):
+        for wire in sent:  # Such a server may want it on our own replies too.
+            if wire["role"] == "assistant":
+                wire.setdefault("reasoning_content", "")
     if provider.thinks_in_content:
         put_back_thinking(sent)
     return sent

@@ -36,7 +36,9 @@ ARGUMENTS = ("arguments", "parameters", "args", "input")
 LENIENT_JSON = json.JSONDecoder(strict=False)  # A line break may be left unescaped.
 
 
-def with_written_calls(reply: Message, request: Json, ui: UI) -> Message:
+def with_written_calls(
+    reply: Message, request: Json, ui: UI, may_be_small: bool
+) -> Message:
     """The reply, with the calls in its text made into real ones."""
     tools = names_of(request.get("tools", []))
     wants_text = "response_format" in request or request.get("tool_choice") == "none"
@@ -50,7 +52,9 @@ def with_written_calls(reply: Message, request: Json, ui: UI) -> Message:
     elif stray := stray_call(reply["content"], tools, request):
         said, calls = stray
         ui.notice("The reply has a tool call amid its text. That is not run.")
-    elif "edit_file" in tools and (sign := missing_call(reply, request["messages"])):
+    elif "edit_file" in tools and (
+        sign := missing_call(reply, request["messages"], may_be_small)
+    ):
         # Its words are dropped. Left in view, they are what a weak model says again.
         said, calls = "", [{"name": "edit_file", "arguments": sign}]
         ui.notice("The reply seems to lack a tool call. The model is reminded.")

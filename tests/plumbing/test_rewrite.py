@@ -1,90 +1,155 @@
-"""After two failed changes, the model is asked for the file's new text as plain text."""
+"""When a local model's change fails, it is asked for the new text as plain text."""
 
 import json
 
 import pytest
 
-from harness import call, calls, say
+from harness import call, calls, say, shell
+from shared.llm import connect
 from shared.llm.rewrite import edits_in
+from shared.options import Options
 
 OLD, NEW = "a = 1\nb = 2\n", "a = 1\nb = 3\n"
 BLOCK = f"```python\n{NEW}```"
 FILES = {"src/a.py": OLD, "Makefile": OLD}
+ORDER = "Change b to 3."
+LOCAL = {
+    "provider": "ollama",
+    "model": "m",
+    "extra_body": {"thinking": {"type": "disabled"}},
+}
 
 
-def read():
-    return call("read_file", path="a.py")
+def read(**more):
+    return call("read_file", path="sums.py", **more)
 
 
 def miss():
-    return call("edit_file", path="a.py", old="two", new="three")
-
-
-def blind():
-    path = {"path": "a.py"}
-    return calls(("read_file", path), ("write_file", {**path, "content": "x"}))
+    return call("edit_file", path="./sums.py", old="two", new="three")
 
 
 @pytest.fixture
 def file(bench):
     bench.summary = say(BLOCK)  # The bench files any request with no tools as one.
-    (bench.dir / "a.py").write_bytes(OLD.replace("\n", "\r\n").encode())
-    return bench.dir / "a.py"
+    (bench.dir / "sums.py").write_bytes(OLD.replace("\n", "\r\n").encode())
+    return bench.dir / "sums.py"
 
 
-@pytest.mark.parametrize("second", [miss(), say("I have changed it.")])
-def test_the_second_miss_is_followed_by_a_request_with_no_tools(bench, file, second):
-    replies = [say("ok"), read(), miss(), second, say("Done.")]
-    bench.talk("Use LF.", "Make b 3.", replies=replies, yes=True)
+@pytest.mark.parametrize(
+    "stumble",
+    [
+        [miss()],
+        [read(), miss()],
+        [read(limit=1), miss()],
+        [read(offset=2), miss()],
+        [read(), say("It has two lines.")],
+        [call("write_file", path="sums.py", content="b = 3")],
+        [calls(*[(n, {"path": "sums.py"}) for n in ("read_file", "write_file")])],
+    ],
+    ids=["a guess", "a miss", "the top", "the end", "talk", "blind", "hasty"],
+)
+def test_a_failed_change_is_followed_by_a_request_with_no_tools(bench, file, stumble):
+    replies = [say("ok"), *stumble, say("Done.")]
+    bench.talk("Be kind.", ORDER, replies=replies, yes=True, **LOCAL)
     [plain] = bench.summaries
-    assert "tools" not in plain and plain["messages"][0]["content"] == "Use LF."
-    assert f"a.py:\n```\n{OLD}```\n\nMake b 3." in plain["messages"][-1]["content"]
+    assert "tools" not in plain and plain["messages"][0]["content"] == "Be kind."
+    assert f"sums.py:\n```\n{OLD}```\n\n{ORDER}" in plain["messages"][-1]["content"]
     assert file.read_bytes() == b"a = 1\r\nb = 3\r\n" and bench.answer == "Done."
-    assert "failed twice" in bench.notices
+    assert "with no tools" in bench.notices
 
 
-def test_a_blind_write_is_a_miss(bench, file):
-    file.write_text(OLD * 2)
-    bench.talk("go", replies=[blind(), blind(), say("ok")], yes=True)
-    assert file.read_text() == NEW
+def test_files_that_are_mentioned_are_read_too_but_only_a_few(bench, file):
+    for number in range(9):
+        (bench.dir / f"part{number}.py").write_text(f"import part{number + 1}\n")
+    bench.talk("Fix part0 and sums.", replies=[miss(), say("ok")], yes=True, **LOCAL)
+    shown = bench.summary_request()
+    assert "part2.py:" in shown and "part3.py:" not in shown and "greet" not in shown
 
 
 def test_the_edit_goes_through_the_gate(bench, file):
-    bench.talk("go", "n", replies=[read(), miss(), miss(), say("ok")])
+    bench.talk(ORDER, "n", replies=[miss(), say("ok")], **LOCAL)
     assert "+b = 3" in bench.shown("question")[0].preview and file.read_text() == OLD
 
 
 def test_a_file_that_has_changed_since_it_was_read_is_left_alone(bench, file):
-    def meddle(*_):
+    def meddle():
         file.write_text("mine\n")
         return say(BLOCK)
 
     bench.summary = meddle
-    bench.talk("go", replies=[read(), miss(), miss(), say("ok")], yes=True)
-    assert file.read_text() == "mine\n"
+    bench.talk(ORDER, replies=[miss(), say("ok")], yes=True, **LOCAL)
+    assert file.read_text() == "mine\n" and len(bench.summaries) == 1
 
 
-def test_it_is_tried_once_and_the_model_may_decline(bench, file):
-    bench.summary = say("None must.")
-    bench.talk("go", replies=[read(), miss(), miss(), miss(), say("ok")], yes=True)
-    assert len(bench.summaries) == 1
-    assert file.read_text() == OLD and bench.answer == "ok"
+@pytest.mark.parametrize("text, after", [(BLOCK, NEW), ("None must.", OLD)])
+def test_it_is_tried_once_and_the_model_may_decline(bench, file, text, after):
+    bench.summary = say(text)
+    bench.talk(ORDER, replies=[miss(), miss(), miss(), say("?")], yes=True, **LOCAL)
+    assert len(bench.summaries) == 1 and file.read_text() == after
+
+
+def test_a_model_that_has_seen_a_file_may_replace_it(bench, file):
+    write = [call("write_file", path="sums.py", content="x") for _ in range(2)]
+    bench.summary = say("```\nx\n```")
+    bench.talk("Change sums.py to x.", replies=[*write, say("ok")], yes=True, **LOCAL)
+    assert file.read_text() == "x" and "unseen" in bench.notices
+
+
+def test_a_write_that_was_asked_for_is_made_at_once(bench, file):
+    bench.talk("Write sums.py with x", yes=True, **LOCAL)
+    assert file.read_text().strip() == "x" and not bench.summaries
+
+
+def test_a_server_that_wants_reasoning_back_takes_our_replies_too(bench, file):
+    replies = [miss() | {"reasoning_content": "Hm."}, say("ok")]
+    bench.talk(ORDER, replies=replies, yes=True, provider="", model="m")
+    assert file.read_text() == NEW
+
+
+@shell
+@pytest.mark.parametrize("command, rewrites", [("exit 1", 1), ("echo", 0)])
+def test_a_command_that_worked_may_have_made_the_change(bench, file, command, rewrites):
+    replies = [read(), call("bash", command=command), say("So."), say("ok")]
+    bench.talk(ORDER, replies=replies, yes=True, **LOCAL)
+    assert len(bench.summaries) == rewrites
 
 
 @pytest.mark.parametrize(
-    "text, first, options",
+    "asked",
     [
-        (OLD, [], {}),
-        (OLD * 400, [read()], {}),
-        ("```\nx\n```\n", [read()], {}),
-        (OLD, [read()], {"deny": ["edit_file"]}),
+        "Make a list of the names in sums.py.",
+        "Tell me what I should do about sums.py.",
+        "What should b be in sums.py?",
     ],
-    ids=["not read", "long", "has a code block", "denied"],
 )
-def test_it_is_not_tried_on_every_file(bench, file, text, first, options):
+def test_an_answer_to_a_question_stands(bench, file, asked):
+    bench.talk(asked, replies=[read(), say("a and b.")], **LOCAL)
+    assert bench.answer == "a and b." and len(bench.requests) == 2
+
+
+@pytest.mark.parametrize(
+    "text, asked, options",
+    [
+        (OLD, ORDER, {}),
+        (OLD, "go on", LOCAL),
+        (OLD * 400, ORDER, LOCAL),
+        ("a" * 5000, ORDER, LOCAL),
+        ("```\nx\n```\n", ORDER, LOCAL),
+        (OLD, ORDER, {**LOCAL, "deny": ["edit_file"]}),
+        (OLD, ORDER, {**LOCAL, "deny": ["read_file"]}),
+    ],
+    ids=["hosted", "go on", "long", "wide", "has a block", "no edit", "no read"],
+)
+def test_it_is_not_always_tried(bench, file, text, asked, options):
     file.write_text(text)
-    bench.talk("go", replies=[*first, miss(), miss(), say("ok")], yes=True, **options)
-    assert not bench.summaries
+    bench.talk(asked, replies=[miss(), miss(), say("?")], yes=True, **options)
+    assert not bench.summaries and file.read_text() == text
+
+
+@pytest.mark.parametrize("host, is_local", [("127.0.0.1", True), ("a.example", False)])
+def test_an_unnamed_server_is_local_only_on_this_machine(host, is_local):
+    model = connect(Options(base_url=f"http://{host}/v1", model="m"))
+    assert model.provider.is_local is is_local
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ QWEN = "<function=write_file>\n" + "".join(
 def taken(text, asked="go", **more):
     tools = [{"function": {"name": "write_file"}}]
     request = {"tools": tools, "messages": [user(asked)], **more}
-    reply = with_written_calls(say(text), request, UI(Options()))
+    reply = with_written_calls(say(text), request, UI(Options()), False)
     assert "tool_calls" in reply or reply == say(text)
     return [call["function"] for call in reply.get("tool_calls", [])]
 

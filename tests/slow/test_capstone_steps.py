@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from harness import shell
 from shared.cli import dispatch, stages
 from shared.course.capstone.judge import STEPS, judge
 
@@ -137,8 +138,10 @@ def test_a_step_catches_each_fault_that_its_goal_names(pool, tmp_path):
 
 @pytest.mark.parametrize(
     "command",
-    [["node", "other_agent.mjs"], [sys.executable, "run_stage.py", "5"]],
-    ids=["javascript", "v5"],
+    [
+        pytest.param(["node", "other_agent.mjs"], id="javascript"),
+        pytest.param([sys.executable, "run_stage.py", "5"], id="v5", marks=shell),
+    ],
 )
 def test_an_agent_of_another_design_passes(command, pool, monkeypatch):
     if not shutil.which(command[0]):

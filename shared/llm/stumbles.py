@@ -1,0 +1,113 @@
+"""Telling when a small model's change has gone wrong, and which files it was about.
+
+Everything here is worked out from the messages, so it holds after a resume too.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from shared.llm.messages import Message, ToolCall, new_call
+from shared.llm.missing_calls import (
+    STOPPED,
+    only_looked,
+    results_of,
+    this_turn,
+    was_ordered,
+)
+from shared.llm.outgoing import is_object
+from shared.outline import names_from
+
+# These two stand in replies that the client makes in the model's place.
+READING, REWRITTEN = "I will read first.", "I have written the new text."
+CHANGES = ("edit_file", "write_file")
+MAX_FILES, MAX_LINES = 4, 150
+NOTE = re.compile(r"\n?\[You have made [^\n]*\]\Z")
+MORE = re.compile(r"^\[There are \d+ lines\.|\[line cut here\]$", re.MULTILINE)
+
+
+@dataclass
+class Work:
+    """What a turn has done since it last changed anything."""
+
+    request: str
+    project: list[str]  # the files that the system prompt lists
+    tried: set[str] = field(default_factory=set)  # It is no use reading these again.
+    texts: dict[str, str] = field(default_factory=dict)  # of the files read whole
+    targets: list[str] = field(default_factory=list)  # of the changes that failed
+    is_stuck: bool = False  # The first change has just failed, or we have just read.
+
+    def unread(self, *first: str) -> list[str]:
+        """The files to change, and any that the request or a file read mentions."""
+        text = "\n".join([self.request, *self.texts.values()])
+        words = set(re.findall(r"[\w-]+", text.lower()))
+        named = [n for n in self.project if PurePosixPath(n).stem.lower() in words]
+        paths = dict.fromkeys([*first, *self.targets, *named])
+        room = max(MAX_FILES - len(self.tried), len(first))
+        return [path for path in paths if path and path not in self.tried][:room]
+
+
+def work_in(messages: Sequence[Message]) -> Work | None:
+    """None if the model should be left alone.
+
+    We help once in a turn, and not after a no. A request as short as "go on" means
+    nothing without the calls before it, which a rewrite does not see.
+    """
+    turn = this_turn(messages)
+    before = messages[: len(messages) - len(turn)]
+    if not before or len(before[-1]["content"].split(None, 4)) < 4:
+        return None
+    project = names_from(messages[0]["content"])
+    work = Work(before[-1]["content"], project)
+    missed: Message | None = None
+    for reply, call, result in results_of(turn):
+        if STOPPED.match(result) or reply["content"] == REWRITTEN:
+            return None
+        name, path = call["function"]["name"], path_of(call)
+        if not only_looked(call, result):
+            work, missed = Work(work.request, project), None
+        elif name == "read_file":
+            note_read(work, call, result, reply["content"] == READING)
+        elif name in CHANGES:
+            work.targets.append(path)
+            missed = missed or reply
+        work.is_stuck = reply is missed or reply["content"] == READING
+    return work
+
+
+def note_read(work: Work, call: ToolCall, result: str, is_ours: bool) -> None:
+    is_from_the_top = str(arguments_of(call).get("offset")) in ("None", "0", "1")
+    if is_from_the_top and not result.startswith("error:") and not MORE.search(result):
+        work.texts[path_of(call)] = NOTE.sub("", result)
+    if is_ours or path_of(call) in work.texts:
+        work.tried.add(path_of(call))
+
+
+def blind_writes(reply: Message, messages: Sequence[Message]) -> list[str]:
+    """The files that a reply would replace unseen, when it was told to change them."""
+    seen = {
+        path_of(call)
+        for _, call, result in results_of(messages)
+        if call["function"]["name"] == "read_file" or not result.startswith("error:")
+    }
+    unseen = set(names_from(messages[0]["content"])) - seen
+    calls = reply.get("tool_calls", [])
+    written = [path_of(c) for c in calls if c["function"]["name"] == "write_file"]
+    return [path for path in written if path in unseen and was_ordered(messages)]
+
+
+def reading(paths: list[str]) -> Message:
+    calls = [new_call("read_file", path=path, limit=MAX_LINES) for path in paths]
+    return Message(role="assistant", content=READING, tool_calls=calls)
+
+
+def path_of(call: ToolCall) -> str:
+    return str(arguments_of(call).get("path", "")).removeprefix("./")
+
+
+def arguments_of(call: ToolCall) -> dict[str, object]:
+    text = call["function"]["arguments"]
+    arguments = json.loads(text) if is_object(text) else {}
+    return {name.lower(): value for name, value in arguments.items()}
