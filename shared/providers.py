@@ -28,6 +28,7 @@ COMPATIBLE = replace(
     LOCAL,
     echoes=("reasoning_content", "reasoning_details", "extra_content"),
     call_id=ANY_ID,
+    is_local=False,
 )
 
 PROVIDERS = {

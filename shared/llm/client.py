@@ -1,7 +1,7 @@
 """One request to a model: sent, streamed, and tried again where that can help."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import httpx
 
@@ -9,11 +9,10 @@ from shared.errors import ModelError
 from shared.llm.encoding import Encoder
 from shared.llm.messages import Message, names_of
 from shared.llm.outgoing import outgoing
-from shared.llm.rewrite import edits_in, files_to_rewrite, plain_request
+from shared.llm.rewrite import step_in
 from shared.llm.server_errors import Transient, advice_on_connecting, refusal
 from shared.llm.stream import Json, read_reply
 from shared.llm.stumbles import (
-    REWRITTEN,
     Work,
     blind_writes,
     reading,
@@ -54,11 +53,16 @@ class Model:
         quiet: bool = False,
     ) -> Message:
         """The model's next message. Unless `quiet`, it streams to the screen."""
-        work = self.work_to_watch(messages, tools)
-        if work and work.is_stuck and (own := self.help(work, messages, ui)):
+
+        def ask_plainly(plain: list[Message]) -> tuple[Message, Json]:
+            return self.send(self.body(plain, []), ui, quiet=True)
+
+        work = self.work_to_help(messages, tools)
+        if work and work.is_stuck and (own := step_in(work, messages, ui, ask_plainly)):
             return own
         body = self.body(messages, tools)
         reply, usage = self.send(body, ui, quiet)
+        work = work or self.work_to_help(messages, tools)  # We may know the server now.
         reply = with_written_calls(reply, body, ui, may_be_small=bool(work))
         if work and (paths := blind_writes(reply, messages)):
             ui.notice("The model would replace a file unseen. That is not run.")
@@ -68,29 +72,12 @@ class Model:
             raise ModelError(EMPTY)
         return reply
 
-    def work_to_watch(
+    def work_to_help(
         self, messages: Sequence[Message], tools: Sequence[Json]
     ) -> Work | None:
         """Only a model on the user's own hardware, with our file tools, gets help."""
         can_edit = self.provider.is_local and set(names_of(tools)) >= FILE_TOOLS
         return work_in(messages) if can_edit else None
-
-    def help(self, work: Work, messages: Sequence[Message], ui: UI) -> Message | None:
-        """A reply in the model's place: reads, and then edits from its plain text."""
-        if paths := work.unread():
-            ui.notice("The change has failed. Reading the files for the model.")
-            reply = reading(paths)
-            ui.emit("reply", message=reply, usage={}, quiet=False)
-            return reply
-        if not (files := files_to_rewrite(work)):
-            return None
-        ui.notice("Asking the model for the new text, with no tools.")
-        body = self.body(plain_request(messages, files), [])
-        reply, usage = self.send(body, ui, quiet=True)
-        if calls := edits_in(reply["content"], files):
-            reply = Message(role="assistant", content=REWRITTEN, tool_calls=calls)
-        ui.emit("reply", message=reply, usage=usage, quiet=not calls)
-        return reply if calls else None
 
     def send(self, body: Json, ui: UI, quiet: bool) -> tuple[Message, Json]:
         pauses = list(PAUSES)
@@ -133,7 +120,7 @@ class Model:
             with request as response:
                 if response.is_success:
                     chunks = response.iter_bytes()
-                    reply, usage = read_reply(chunks, on_piece)
+                    reply, usage = read_reply(chunks, on_piece, self.recognise)
                     keep_connection(response, chunks)
                     if isinstance(counted := usage.get("prompt_tokens"), int):
                         self.density = min(max(4 * counted / len(content), 1), 4)
@@ -144,6 +131,11 @@ class Model:
             raise self.tidy(self.explain(error)) from None
         except ModelError as error:
             raise self.tidy(error) from None
+
+    def recognise(self, fingerprint: object) -> None:
+        """Ollama signs its replies, so its models are helped at any address."""
+        if fingerprint == "fp_ollama" and not self.provider.is_local:
+            self.provider = replace(self.provider, is_local=True)
 
     def authorization(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.key}"} if self.key else {}

@@ -3,7 +3,6 @@
 import importlib
 import ipaddress
 import os
-from dataclasses import replace
 
 import httpx
 
@@ -24,8 +23,6 @@ def connect(options: Options) -> Model:
         raise UsageError(f"Unknown provider '{name}'. Use {', '.join(PROVIDERS)}.")
     provider = PROVIDERS.get(name, COMPATIBLE)
     url = address(options.base_url or provider.url)
-    if not name:
-        provider = replace(provider, is_local=is_loopback(url.host))
     model = options.model or provider.model
     if not model:
         raise UsageError("This server needs a model's name. Add --model NAME.")

@@ -7,11 +7,13 @@ fails if the text that was read is no longer there.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from shared.llm.messages import Message, ToolCall, new_call, user
 from shared.llm.missing_calls import this_turn
-from shared.llm.stumbles import Work
+from shared.llm.stream import Json
+from shared.llm.stumbles import REWRITTEN, Work, reading
+from shared.ui import UI
 
 MAX_TEXT = 4000  # characters of all the files together
 ORDER = (
@@ -21,7 +23,30 @@ ORDER = (
 BLOCK = re.compile(
     r"^([^\n]*)\n+```[^\n`]*\n(.*?)^```[ \t]*$", re.MULTILINE | re.DOTALL
 )
+SPACES = re.compile(r"^ +(?=\S)", re.MULTILINE)
 FILE_NAME = re.compile(r"[\w./\\-]*\w\.\w+")
+
+
+def step_in(
+    work: Work,
+    messages: Sequence[Message],
+    ui: UI,
+    ask: Callable[[list[Message]], tuple[Message, Json]],
+) -> Message | None:
+    """A reply in the model's place: reads, and then edits from its plain text."""
+    if paths := work.unread():
+        ui.notice("The change has failed. Reading the files for the model.")
+        reply = reading(paths)
+        ui.emit("reply", message=reply, usage={}, quiet=False)
+        return reply
+    if not (files := files_to_rewrite(work)):
+        return None
+    ui.notice("Asking the model for the new text, with no tools.")
+    reply, usage = ask(plain_request(messages, files))
+    if calls := edits_in(reply["content"], files):
+        reply = Message(role="assistant", content=REWRITTEN, tool_calls=calls)
+    ui.emit("reply", message=reply, usage=usage, quiet=not calls)
+    return reply if calls else None
 
 
 def files_to_rewrite(work: Work) -> dict[str, str]:
@@ -54,10 +79,19 @@ def edits_in(text: str, files: dict[str, str]) -> list[ToolCall]:
     }
     calls: list[ToolCall] = []
     for path, old in files.items():
-        new = blocks.get(path, old).rstrip() + old[len(old.rstrip()) :]
+        block = indented_like(old, blocks.get(path, old))
+        new = block.rstrip() + old[len(old.rstrip()) :]
         if new != old and len(new) >= len(old) // 2:
             calls.append(new_call("edit_file", path=path, old=old, new=new))
     return calls
+
+
+def indented_like(old: str, new: str) -> str:
+    """Models write spaces out of habit, and a Makefile breaks without its tabs."""
+    widths = [len(spaces) for spaces in SPACES.findall(new)]
+    if not widths or "\n\t" not in old or SPACES.search(old):
+        return new
+    return SPACES.sub(lambda found: "\t" * (len(found[0]) // min(widths)), new)
 
 
 def file_for(label: str, files: dict[str, str]) -> str:

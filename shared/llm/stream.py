@@ -20,7 +20,9 @@ CUT_OFF = "The stream ended before the reply did."
 
 
 def read_reply(
-    chunks: Iterable[bytes], on_piece: Callable[[str, str], None]
+    chunks: Iterable[bytes],
+    on_piece: Callable[[str, str], None],
+    on_fingerprint: Callable[[object], None] = lambda _: None,
 ) -> tuple[Message, Json]:
     """The message and its token counts. `on_piece` gets text as it arrives."""
     reply = Reply(on_piece)
@@ -34,6 +36,7 @@ def read_reply(
             if isinstance(chunk, list) or chunk.get("error"):
                 raise refusal(200, data, {})
             reply.add(chunk)
+            on_fingerprint(chunk.get("system_fingerprint"))
             if kind == "body" and not reply.begun:
                 raise ValueError("no choices")
         except (ValueError, TypeError, AttributeError, LookupError) as error:

@@ -2,12 +2,11 @@
 
 import json
 
+import httpx
 import pytest
 
 from harness import call, calls, say, shell
-from shared.llm import connect
 from shared.llm.rewrite import edits_in
-from shared.options import Options
 
 OLD, NEW = "a = 1\nb = 2\n", "a = 1\nb = 3\n"
 BLOCK = f"```python\n{NEW}```"
@@ -102,7 +101,7 @@ def test_a_write_that_was_asked_for_is_made_at_once(bench, file):
 
 def test_a_server_that_wants_reasoning_back_takes_our_replies_too(bench, file):
     replies = [miss() | {"reasoning_content": "Hm."}, say("ok")]
-    bench.talk(ORDER, replies=replies, yes=True, provider="", model="m")
+    bench.talk(ORDER, replies=replies, yes=True, provider="llamacpp", model="m")
     assert file.read_text() == NEW
 
 
@@ -146,10 +145,26 @@ def test_it_is_not_always_tried(bench, file, text, asked, options):
     assert not bench.summaries and file.read_text() == text
 
 
-@pytest.mark.parametrize("host, is_local", [("127.0.0.1", True), ("a.example", False)])
-def test_an_unnamed_server_is_local_only_on_this_machine(host, is_local):
-    model = connect(Options(base_url=f"http://{host}/v1", model="m"))
-    assert model.provider.is_local is is_local
+@pytest.mark.parametrize("fingerprint, after", [("fp_ollama", NEW), ("fp_1", "b = 3")])
+def test_an_unnamed_server_is_local_if_it_says_so(bench, file, fingerprint, after):
+    write = call("write_file", path="sums.py", content="b = 3")
+    body = {"system_fingerprint": fingerprint, "choices": [{"message": write}]}
+    replies = [httpx.Response(200, json=body), say("ok")]
+    bench.talk(ORDER, replies=replies, yes=True, **LOCAL | {"provider": ""})
+    assert file.read_text() == after
+
+
+@pytest.mark.parametrize(
+    "old, block, new",
+    [
+        ("a:\n\tb\n", "a:\n  b:\n    c\n", "a:\n\tb:\n\t\tc\n"),
+        ("a:\n\tb\n  c\n", "a:\n\tb\n  d\n", "a:\n\tb\n  d\n"),
+        ("a:\nb\n", "a:\n  b\n", "a:\n  b\n"),
+    ],
+)
+def test_a_file_that_had_only_tabs_keeps_them(old, block, new):
+    [edit] = edits_in(f"```\n{block}```", {"a": old})
+    assert json.loads(edit["function"]["arguments"])["new"] == new
 
 
 @pytest.mark.parametrize(
