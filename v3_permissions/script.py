@@ -18,6 +18,7 @@ FIX_THE_TEST = Say(
     answers=["y", "y", "y"],
     expect="Fixed",
     file_has=("greet.py", "'stranger'"),
+    needs_shell=True,
 )
 DEMO = [
     Run(

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from rich.rule import Rule
@@ -11,6 +12,7 @@ from shared.cli.flags import Parser
 from shared.course.player import play
 from shared.errors import Failure, UsageError
 from shared.mock.chat import Run
+from shared.process import why_no_shell
 from shared.ui.base import Event
 from shared.ui.drawing import PROMPT
 from shared.ui.terminal import Screen, wait_for_enter
@@ -61,7 +63,15 @@ def why_unavailable(name: str) -> str:
 
 
 def script_of(folder: Path) -> list[Run]:
-    return list(stages.load(folder, "script").DEMO)
+    return [what_can_run(run) for run in stages.load(folder, "script").DEMO]
+
+
+def what_can_run(run: Run) -> Run:
+    turns = [turn for turn in run.turns if not turn.needs_shell]
+    if turns == run.turns or not why_no_shell():
+        return run
+    note = "(A turn is left out, because no shell works here. See pinocchio doctor.)"
+    return replace(run, caption=f"{run.caption} {note}", turns=turns)
 
 
 def show(events: Iterable[Event], screen: Screen, step: bool = False) -> None:

@@ -154,6 +154,7 @@ class Say:
     shows: str = ""  # a type of event that must occur
     otherwise: str = ""  # to any further question; empty: there must be none
     kill: bool = False  # end the process at the first question that has no answer
+    needs_shell: bool = False  # The turn is left out where no command can run.
 
 
 @dataclass
