@@ -5,6 +5,6 @@
 
 import os
 
-__version__ = "0.2.0"
+__version__ = "1.0.0"
 # A copy of a released stage imports a few modules by names that they no longer have.
 __path__.append(os.path.join(os.path.dirname(__file__), "released"))

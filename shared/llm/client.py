@@ -14,7 +14,7 @@ from shared.llm.server_errors import Transient, advice_on_connecting, refusal
 from shared.llm.stream import Json, read_reply
 from shared.llm.stumbles import (
     Work,
-    blind_writes,
+    blind_changes,
     reading,
     work_in,
 )
@@ -64,8 +64,8 @@ class Model:
         reply, usage = self.send(body, ui, quiet)
         work = work or self.work_to_help(messages, tools)  # We may know the server now.
         reply = with_written_calls(reply, body, ui, may_be_small=bool(work))
-        if work and (paths := blind_writes(reply, messages)):
-            ui.notice("The model would replace a file unseen. That is not run.")
+        if work and (paths := blind_changes(reply, messages)):
+            ui.notice("The model would change a file unseen. Reading it first.")
             reply = reply | reading(work.unread(*paths))
         ui.emit("reply", message=reply, usage=usage, quiet=quiet)
         if not reply["content"].strip() and not reply.get("tool_calls"):

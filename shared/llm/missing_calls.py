@@ -1,10 +1,10 @@
-"""Telling when a reply should have changed a file, and only talked."""
+"""Telling when a reply should have changed a file or run something, and only talked."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from shared.llm.messages import Message, ToolCall
-from shared.reminders import CUT_OFF, NOT_MADE, REMINDERS
+from shared.llm.messages import Function, Message, ToolCall
+from shared.reminders import CUT_OFF, NOT_MADE, NOT_RUN, REMINDERS
 
 DONE = "updated|changed|edited|modified|renamed|fixed|added|replaced|corrected"
 TO_DO = "update|change|edit|modify|rename|fix|add|replace|correct"
@@ -21,9 +21,25 @@ ORDER = re.compile(
     r"|\b(?!(?:I|we|you)\b)\w+ should\b[^?]*$",
     re.IGNORECASE,
 )
+RUN = re.compile(
+    r"(?:^|[.,:] +|\b(?:please|can you|could you) )(?:run|execute)\b"
+    r"|\bwhat (?:does|will) [^?]{1,80} (?:print|output)\b",
+    re.IGNORECASE,
+)
 LOOKS = ("read_file", "list_dir")
 FAILED = re.compile(r"^\[exit status -?[1-9]", re.MULTILINE)
 STOPPED = re.compile("error: (the user|denied|blocked|not run, because|interrupted)")
+
+
+def reminder_for(
+    reply: Message, sent: Sequence[Message], tools: list[str], may_be_small: bool
+) -> Function | None:
+    """A call that cannot run, whose result will say what the reply lacked."""
+    if "edit_file" in tools and (sign := missing_call(reply, sent, may_be_small)):
+        return {"name": "edit_file", "arguments": sign}
+    if "bash" in tools and may_be_small and missing_run(reply, sent):
+        return {"name": "bash", "arguments": NOT_RUN}
+    return None
 
 
 def missing_call(reply: Message, sent: Sequence[Message], may_be_small: bool) -> str:
@@ -44,6 +60,17 @@ def missing_call(reply: Message, sent: Sequence[Message], may_be_small: bool) ->
     return sign if given < (2 if is_claim else 1) else ""
 
 
+def missing_run(reply: Message, sent: Sequence[Message]) -> bool:
+    """It was told to run something, and answers without having tried."""
+    turn = this_turn(sent)
+    has_tried = any(
+        call["function"]["name"] == "bash" or STOPPED.match(result)
+        for _, call, result in results_of(turn)
+    )
+    is_answer = reply["content"].strip()[-1:] not in ("", "?")
+    return is_answer and not has_tried and bool(RUN.search(request_in(sent)))
+
+
 def is_all_talk(text: str, sent: Sequence[Message]) -> bool:
     """It was told to make a change, and talks instead, with no reason or question."""
     has_reason = "does not exist" in sent[-1]["content"] or text.rstrip().endswith("?")
@@ -51,8 +78,13 @@ def is_all_talk(text: str, sent: Sequence[Message]) -> bool:
 
 
 def was_ordered(sent: Sequence[Message]) -> bool:
+    return bool(ORDER.search(request_in(sent)))
+
+
+def request_in(sent: Sequence[Message]) -> str:
+    """The end of the user's last message."""
     requests = [message["content"] for message in sent if message["role"] == "user"]
-    return bool(requests and ORDER.search(requests[-1][-1000:]))
+    return requests[-1][-1000:] if requests else ""
 
 
 def has_only_looked(sent: Sequence[Message]) -> bool:

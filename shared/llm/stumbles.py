@@ -52,12 +52,12 @@ class Work:
 def work_in(messages: Sequence[Message]) -> Work | None:
     """None if the model should be left alone.
 
-    We help once in a turn, and not after a no. A request as short as "go on" means
+    We help once in a turn, and not after a no. A follow-up as short as "go on" means
     nothing without the calls before it, which a rewrite does not see.
     """
     turn = this_turn(messages)
     before = messages[: len(messages) - len(turn)]
-    if not before or len(before[-1]["content"].split(None, 4)) < 4:
+    if not before or (before[2:] and len(before[-1]["content"].split(None, 4)) < 4):
         return None
     project = names_from(messages[0]["content"])
     work = Work(before[-1]["content"], project)
@@ -72,6 +72,7 @@ def work_in(messages: Sequence[Message]) -> Work | None:
             note_read(work, call, result, reply["content"] == READING)
         elif name in CHANGES:
             work.targets.append(path)
+        if reply["content"] == READING or (name in CHANGES and work.targets):
             missed = missed or reply
         work.is_stuck = reply is missed or reply["content"] == READING
     return work
@@ -85,8 +86,8 @@ def note_read(work: Work, call: ToolCall, result: str, is_ours: bool) -> None:
         work.tried.add(path_of(call))
 
 
-def blind_writes(reply: Message, messages: Sequence[Message]) -> list[str]:
-    """The files that a reply would replace unseen, when it was told to change them."""
+def blind_changes(reply: Message, messages: Sequence[Message]) -> list[str]:
+    """The files that a reply would change unseen, when it was told to change some."""
     seen = {
         path_of(call)
         for _, call, result in results_of(messages)
@@ -94,8 +95,8 @@ def blind_writes(reply: Message, messages: Sequence[Message]) -> list[str]:
     }
     unseen = set(names_from(messages[0]["content"])) - seen
     calls = reply.get("tool_calls", [])
-    written = [path_of(c) for c in calls if c["function"]["name"] == "write_file"]
-    return [path for path in written if path in unseen and was_ordered(messages)]
+    changed = [path_of(call) for call in calls if call["function"]["name"] in CHANGES]
+    return [path for path in changed if path in unseen and was_ordered(messages)]
 
 
 def reading(paths: list[str]) -> Message:

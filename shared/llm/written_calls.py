@@ -11,7 +11,7 @@ import re
 from typing import Any
 
 from shared.llm.messages import Function, Message, names_of, new_call_id
-from shared.llm.missing_calls import missing_call
+from shared.llm.missing_calls import reminder_for
 from shared.reminders import QUOTED, REMINDERS
 from shared.schema import Json
 from shared.text import clean, count
@@ -52,11 +52,9 @@ def with_written_calls(
     elif stray := stray_call(reply["content"], tools, request):
         said, calls = stray
         ui.notice("The reply has a tool call amid its text. That is not run.")
-    elif "edit_file" in tools and (
-        sign := missing_call(reply, request["messages"], may_be_small)
-    ):
+    elif reminder := reminder_for(reply, request["messages"], tools, may_be_small):
         # Its words are dropped. Left in view, they are what a weak model says again.
-        said, calls = "", [{"name": "edit_file", "arguments": sign}]
+        said, calls = "", [reminder]
         ui.notice("The reply seems to lack a tool call. The model is reminded.")
     else:
         if any(name in tools for name in NAME.findall(reply["content"])):

@@ -38,6 +38,7 @@ def file(bench):
     "stumble",
     [
         [miss()],
+        [call("edit_file", path="sums.py", old="a", new="c")],
         [read(), miss()],
         [read(limit=1), miss()],
         [read(offset=2), miss()],
@@ -45,7 +46,7 @@ def file(bench):
         [call("write_file", path="sums.py", content="b = 3")],
         [calls(*[(n, {"path": "sums.py"}) for n in ("read_file", "write_file")])],
     ],
-    ids=["a guess", "a miss", "the top", "the end", "talk", "blind", "hasty"],
+    ids=["guess", "lucky guess", "miss", "top", "end", "talk", "blind", "hasty"],
 )
 def test_a_failed_change_is_followed_by_a_request_with_no_tools(bench, file, stumble):
     replies = [say("ok"), *stumble, say("Done.")]
@@ -92,6 +93,23 @@ def test_a_model_that_has_seen_a_file_may_replace_it(bench, file):
     bench.summary = say("```\nx\n```")
     bench.talk("Change sums.py to x.", replies=[*write, say("ok")], yes=True, **LOCAL)
     assert file.read_text() == "x" and "unseen" in bench.notices
+
+
+@pytest.mark.parametrize(
+    "asked, reminders",
+    [
+        ("Run sums.py and tell me the result.", 1),
+        ("What does python sums.py print?", 1),
+        ("How do I run sums.py here?", 0),
+    ],
+)
+def test_a_model_that_imagines_a_run_is_reminded_once(bench, file, asked, reminders):
+    bench.talk(asked, replies=[read(), say("It prints 7."), say("8.")], **LOCAL)
+    assert bench.sent.count("nothing has been run yet") == reminders
+    assert (
+        not bench.shown("question")
+        and bench.answer == ["It prints 7.", "8."][reminders]
+    )
 
 
 def test_a_write_that_was_asked_for_is_made_at_once(bench, file):
@@ -141,7 +159,8 @@ def test_an_answer_to_a_question_stands(bench, file, asked):
 )
 def test_it_is_not_always_tried(bench, file, text, asked, options):
     file.write_text(text)
-    bench.talk(asked, replies=[miss(), miss(), say("?")], yes=True, **options)
+    replies = [say("Hi."), read(), miss(), say("?")]
+    bench.talk("Hello.", asked, replies=replies, yes=True, **options)
     assert not bench.summaries and file.read_text() == text
 
 
