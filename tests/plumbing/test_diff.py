@@ -43,7 +43,7 @@ def test_side_by_side_puts_a_line_beside_the_one_it_replaces(diff):
 
 def test_step_shows_the_lessons_words_and_stops_on_q(diff):
     out = diff("v3", "--step", typed="\n\n\nq\n")
-    assert "checks the rules" in " ".join(out.split())
+    assert "checks your rules" in " ".join(out.split())
     assert "(3 of" in out and "(4 of" not in out
 
 
