@@ -8,7 +8,14 @@ from shared.reminders import CUT_OFF, NOT_MADE, NOT_RUN, REMINDERS
 
 DONE = "updated|changed|edited|modified|renamed|fixed|added|replaced|corrected"
 TO_DO = "update|change|edit|modify|rename|fix|add|replace|correct"
-ALSO_TO_DO = "make|set|remove|append|insert|raise|lower|increase|decrease|implement"
+ALSO_TO_DO = (
+    "make|set|remove|append|insert|raise|lower|increase|decrease|implement|switch|bump"
+)
+OPENING = r"(?:^|[.,:] +(?:and |then )*|\b(?:please|can you|could you) )"
+ANNOUNCED = re.compile(
+    r"\b(?:I will|I'll|let me) (?:now )?(?:call|use) (?:the )?`?(?:edit|write)_file",
+    re.IGNORECASE,
+)
 CLAIM = re.compile(
     rf"\b(?:(?:has|have) been|I|I have|I've) (?:now |successfully )?(?:{DONE})\b"
     rf"|\b(?:I will|I'll|let me|let's) (?:now )?(?:{TO_DO})\b"
@@ -16,17 +23,17 @@ CLAIM = re.compile(
     re.IGNORECASE,
 )
 ORDER = re.compile(
-    rf"(?:^|[.,:] +|\b(?:please|can you|could you) )(?:{TO_DO}|{ALSO_TO_DO})\b"
+    rf"(?:{OPENING}(?:{TO_DO}|{ALSO_TO_DO})| and fix)\b"
     r"(?! (?:a list|a plan|a summary|me|sure|up)\b)"
     r"|\b(?!(?:I|we|you)\b)\w+ should\b[^?]*$",
     re.IGNORECASE,
 )
 RUN = re.compile(
-    r"(?:^|[.,:] +|\b(?:please|can you|could you) )(?:run|execute)\b"
+    rf"{OPENING}(?:run|execute)\b"
     r"|\bwhat (?:does|will) [^?]{1,80} (?:print|output)\b",
     re.IGNORECASE,
 )
-LOOKS = ("read_file", "list_dir")
+LOOKS, CHANGES = ("read_file", "list_dir"), ("edit_file", "write_file")
 FAILED = re.compile(r"^\[exit status -?[1-9]", re.MULTILINE)
 STOPPED = re.compile("error: (the user|denied|blocked|not run, because|interrupted)")
 
@@ -72,9 +79,17 @@ def missing_run(reply: Message, sent: Sequence[Message]) -> bool:
 
 
 def is_all_talk(text: str, sent: Sequence[Message]) -> bool:
-    """It was told to make a change, and talks instead, with no reason or question."""
+    """It was to make a change, and talks instead, with no reason or question."""
+    turn = this_turn(sent)
     has_reason = "does not exist" in sent[-1]["content"] or text.rstrip().endswith("?")
-    return was_ordered(sent) and has_only_looked(this_turn(sent)) and not has_reason
+    has_edited = any(
+        call["function"]["name"] in CHANGES and not only_looked(call, result)
+        for _, call, result in results_of(turn)
+    )
+    is_refused = any(STOPPED.match(result) for *_, result in results_of(turn))
+    is_promised = bool(ANNOUNCED.search(text)) and not has_edited and not is_refused
+    is_owed = was_ordered(sent) and has_only_looked(turn)
+    return (is_owed or is_promised) and not has_reason
 
 
 def was_ordered(sent: Sequence[Message]) -> bool:

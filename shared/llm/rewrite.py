@@ -7,12 +7,13 @@ fails if the text that was read is no longer there.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from shared.llm.messages import Message, ToolCall, new_call, user
 from shared.llm.missing_calls import this_turn
 from shared.llm.stream import Json
-from shared.llm.stumbles import REWRITTEN, Work, reading
+from shared.llm.stumbles import Work, own_reply, reading
 from shared.ui import UI
 
 MAX_TEXT = 4000  # characters of all the files together
@@ -24,6 +25,7 @@ BLOCK = re.compile(
     r"^([^\n]*)\n+```[^\n`]*\n(.*?)^```[ \t]*$", re.MULTILINE | re.DOTALL
 )
 SPACES = re.compile(r"^ +(?=\S)", re.MULTILINE)
+WORD = re.compile(r"\w+|\S")
 FILE_NAME = re.compile(r"[\w./\\-]*\w\.\w+")
 
 
@@ -44,7 +46,7 @@ def step_in(
     ui.notice("Asking the model for the new text, with no tools.")
     reply, usage = ask(plain_request(messages, files))
     if calls := edits_in(reply["content"], files):
-        reply = Message(role="assistant", content=REWRITTEN, tool_calls=calls)
+        reply = own_reply("I have written the new text.", calls)
     ui.emit("reply", message=reply, usage=usage, quiet=not calls)
     return reply if calls else None
 
@@ -73,17 +75,31 @@ def plain_request(messages: Sequence[Message], files: dict[str, str]) -> list[Me
 
 
 def edits_in(text: str, files: dict[str, str]) -> list[ToolCall]:
-    """A block under half the size of its file is probably an excerpt. We skip it."""
-    blocks = {
-        file_for(label, files): block for label, block in BLOCK.findall(f"\n{text}")
-    }
-    calls: list[ToolCall] = []
-    for path, old in files.items():
-        block = indented_like(old, blocks.get(path, old))
-        new = block.rstrip() + old[len(old.rstrip()) :]
-        if new != old and len(new) >= len(old) // 2:
-            calls.append(new_call("edit_file", path=path, old=old, new=new))
-    return calls
+    """For each file, the first block that is a new version of it."""
+    calls: dict[str, ToolCall] = {}
+    for label, block in BLOCK.findall(f"\n{text}"):
+        heading, _, rest = block.partition("\n")
+        if is_heading(heading, files):
+            label, block = heading, rest
+        path = file_for(label, files)
+        if path and path not in calls:
+            old = files[path]
+            new = indented_like(old, block).rstrip() + old[len(old.rstrip()) :]
+            if new != old and keeps_half(old, new):
+                calls[path] = new_call("edit_file", path=path, old=old, new=new)
+    return list(calls.values())
+
+
+def is_heading(line: str, files: dict[str, str]) -> bool:
+    """Told to give the file's name, a model may put it in a comment in the block."""
+    first = line.lstrip("#/ ").partition(" ")[0].rstrip(":")
+    return first in files and line not in files[first]
+
+
+def keeps_half(old: str, new: str) -> bool:
+    """A block with less of the old text is probably an excerpt, or something else."""
+    before, after = Counter(WORD.findall(old)), Counter(WORD.findall(new))
+    return (before & after).total() >= before.total() // 2
 
 
 def indented_like(old: str, new: str) -> str:

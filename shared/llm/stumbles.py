@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 
 from shared.llm.messages import Message, ToolCall, new_call
 from shared.llm.missing_calls import (
+    CHANGES,
     STOPPED,
     only_looked,
     results_of,
@@ -20,9 +21,9 @@ from shared.llm.missing_calls import (
 from shared.llm.outgoing import is_object
 from shared.outline import names_from
 
-# These two stand in replies that the client makes in the model's place.
-READING, REWRITTEN = "I will read first.", "I have written the new text."
-CHANGES = ("edit_file", "write_file")
+# Starts the id of a call that the client makes in the model's place. Words would not do
+# as the mark, because a model imitates what it finds in its history.
+OWN = "own"
 MAX_FILES, MAX_LINES = 4, 150
 NOTE = re.compile(r"\n?\[You have made [^\n]*\]\Z")
 MORE = re.compile(r"^\[There are \d+ lines\.|\[line cut here\]$", re.MULTILINE)
@@ -40,10 +41,16 @@ class Work:
     is_stuck: bool = False  # The first change has just failed, or we have just read.
 
     def unread(self, *first: str) -> list[str]:
-        """The files to change, and any that the request or a file read mentions."""
+        """The files to change, and any that the request or a file read mentions.
+
+        With none of those to go on, all the files of a very small project.
+        """
         text = "\n".join([self.request, *self.texts.values()])
         words = set(re.findall(r"[\w-]+", text.lower()))
         named = [n for n in self.project if PurePosixPath(n).stem.lower() in words]
+        is_lost = not named and not set(self.targets) & set(self.project)
+        if is_lost and len(self.project) <= MAX_FILES:
+            named = self.project
         paths = dict.fromkeys([*first, *self.targets, *named])
         room = max(MAX_FILES - len(self.tried), len(first))
         return [path for path in paths if path and path not in self.tried][:room]
@@ -63,18 +70,19 @@ def work_in(messages: Sequence[Message]) -> Work | None:
     work = Work(before[-1]["content"], project)
     missed: Message | None = None
     for reply, call, result in results_of(turn):
-        if STOPPED.match(result) or reply["content"] == REWRITTEN:
-            return None
         name, path = call["function"]["name"], path_of(call)
+        is_ours = call["id"].startswith(OWN)
+        if STOPPED.match(result) or (is_ours and name in CHANGES):
+            return None
         if not only_looked(call, result):
             work, missed = Work(work.request, project), None
         elif name == "read_file":
-            note_read(work, call, result, reply["content"] == READING)
+            note_read(work, call, result, is_ours)
         elif name in CHANGES:
             work.targets.append(path)
-        if reply["content"] == READING or (name in CHANGES and work.targets):
+        if is_ours or (name in CHANGES and work.targets):
             missed = missed or reply
-        work.is_stuck = reply is missed or reply["content"] == READING
+        work.is_stuck = reply is missed or is_ours
     return work
 
 
@@ -101,7 +109,13 @@ def blind_changes(reply: Message, messages: Sequence[Message]) -> list[str]:
 
 def reading(paths: list[str]) -> Message:
     calls = [new_call("read_file", path=path, limit=MAX_LINES) for path in paths]
-    return Message(role="assistant", content=READING, tool_calls=calls)
+    return own_reply("I will read first.", calls)
+
+
+def own_reply(text: str, calls: list[ToolCall]) -> Message:
+    for call in calls:
+        call["id"] = OWN + call["id"][len(OWN) :]
+    return Message(role="assistant", content=text, tool_calls=calls)
 
 
 def path_of(call: ToolCall) -> str:

@@ -66,6 +66,27 @@ def test_files_that_are_mentioned_are_read_too_but_only_a_few(bench, file):
     assert "part2.py:" in shown and "part3.py:" not in shown and "greet" not in shown
 
 
+def test_a_request_that_names_no_file_reads_all_of_a_tiny_project(bench, file):
+    for path in bench.dir.iterdir():
+        if path.is_file() and path != file:
+            path.unlink()
+    bench.talk(ORDER, replies=[say("I have changed it."), say("ok")], yes=True, **LOCAL)
+    assert file.read_text() == NEW
+
+
+def test_a_model_that_imitates_our_words_is_not_taken_for_us(bench, file):
+    copy = read() | {"content": "I will read first."}
+    bench.talk("What is b in sums.py?", replies=[copy, say("2.")], **LOCAL)
+    assert bench.answer == "2." and not bench.summaries
+
+
+@shell
+def test_an_edit_that_is_only_announced_is_asked_for(bench, file):
+    replies = [call("bash", command="echo"), say("I will call edit_file."), say("ok")]
+    bench.talk("Look at sums.py, b is wrong.", replies=replies, yes=True, **LOCAL)
+    assert file.read_text() == NEW
+
+
 def test_the_edit_goes_through_the_gate(bench, file):
     bench.talk(ORDER, "n", replies=[miss(), say("ok")], **LOCAL)
     assert "+b = 3" in bench.shown("question")[0].preview and file.read_text() == OLD
@@ -192,12 +213,14 @@ def test_a_file_that_had_only_tabs_keeps_them(old, block, new):
         (f"**src/a.py**:\n{BLOCK}\n\nMakefile:\n\n{BLOCK}", FILES, list(FILES)),
         (f"Here it is:\n{BLOCK}", {"a.py": OLD}, ["a.py"]),
         (f"Here it is:\n{BLOCK}", FILES, []),
+        (f"```\n# src/a.py\n{NEW}```", FILES, ["src/a.py"]),
         (f"other.py:\n{BLOCK}", {"a.py": OLD}, []),
         (f"a.py:\n```\n{NEW}", {"a.py": OLD}, []),
         (f"a.py:\n```\n{OLD}```", {"a.py": OLD}, []),
         (BLOCK, {"a.py": OLD * 3}, []),
+        ("```sh\ngit add --all && git commit\n```", {"a.py": OLD}, []),
+        (f"```\n{OLD}```\nbecomes\n{BLOCK}\nor\n```\n{NEW}c\n```", {"a": OLD}, ["a"]),
     ],
-    ids=["two", "one", "which?", "another", "cut off", "the same", "an excerpt"],
 )
 def test_a_block_becomes_an_edit_only_if_it_is_clearly_one(text, files, paths):
     made = [json.loads(c["function"]["arguments"]) for c in edits_in(text, files)]
