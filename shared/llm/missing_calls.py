@@ -30,7 +30,7 @@ ORDER = re.compile(
 )
 RUN = re.compile(
     rf"{OPENING}(?:run|execute)\b"
-    r"|\bwhat (?:does|will) [^?]{1,80} (?:print|output)\b",
+    r"|\bwhat (?:\w+ )?(?:does|will) [^?]{1,80} (?:print|output)\b",
     re.IGNORECASE,
 )
 LOOKS, CHANGES = ("read_file", "list_dir"), ("edit_file", "write_file")

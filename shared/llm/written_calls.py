@@ -11,7 +11,7 @@ import re
 from typing import Any
 
 from shared.llm.messages import Function, Message, names_of, new_call_id
-from shared.llm.missing_calls import reminder_for
+from shared.llm.missing_calls import reminder_for, request_in
 from shared.reminders import QUOTED, REMINDERS
 from shared.schema import Json
 from shared.text import clean, count
@@ -49,7 +49,7 @@ def with_written_calls(
     calls = calls_in(written, tools, "".join(asked[-1:]))
     if calls:
         ui.notice(f"The model's text was taken as {count(len(calls), 'tool call')}.")
-    elif stray := stray_call(reply["content"], tools, request):
+    elif stray := stray_call(reply["content"], tools, request, may_be_small):
         said, calls = stray
         ui.notice("The reply has a tool call amid its text. That is not run.")
     elif reminder := reminder_for(reply, request["messages"], tools, may_be_small):
@@ -69,7 +69,7 @@ def with_written_calls(
 
 
 def stray_call(
-    text: str, tools: list[str], request: Json
+    text: str, tools: list[str], request: Json, may_be_small: bool
 ) -> tuple[str, list[Function]] | None:
     """The text as far as a call on a line of its own, and a call that cannot run.
 
@@ -87,7 +87,10 @@ def stray_call(
         return None
     is_quoted = before.endswith((":", ">")) or before.count("```") % 2
     is_at_work = request["messages"][-1]["content"].startswith("error:")
-    if (is_quoted and not is_at_work) or text[end:].partition("\n")[0].strip():
+    # A small model may introduce the call that it means to make, and stop there.
+    is_unasked = found[1] not in request_in(request["messages"])
+    is_meant = is_at_work or (may_be_small and is_unasked and end == len(text.rstrip()))
+    if (is_quoted and not is_meant) or text[end:].partition("\n")[0].strip():
         return None
     return text[:end], [{"name": found[1], "arguments": QUOTED}]
 

@@ -87,6 +87,16 @@ def test_an_edit_that_is_only_announced_is_asked_for(bench, file):
     assert file.read_text() == NEW
 
 
+@pytest.mark.parametrize(
+    "asked, options, is_told",
+    [("What is b?", LOCAL, True), ("Show read_file.", LOCAL, False), ("b?", {}, False)],
+)
+def test_a_call_that_is_only_introduced_is_asked_for(bench, asked, options, is_told):
+    text = 'Here it is:\n{"name": "read_file", "arguments": {"path": "greet.py"}}'
+    bench.talk(asked, replies=[say(text), say("2.")], **options)
+    assert bench.answer == ("2." if is_told else text) and "def " not in bench.sent
+
+
 def test_the_edit_goes_through_the_gate(bench, file):
     bench.talk(ORDER, "n", replies=[miss(), say("ok")], **LOCAL)
     assert "+b = 3" in bench.shown("question")[0].preview and file.read_text() == OLD
@@ -121,6 +131,7 @@ def test_a_model_that_has_seen_a_file_may_replace_it(bench, file):
     [
         ("Run sums.py and tell me the result.", 1),
         ("What does python sums.py print?", 1),
+        ("What number does sums.py print?", 1),
         ("How do I run sums.py here?", 0),
     ],
 )
