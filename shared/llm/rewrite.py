@@ -93,7 +93,8 @@ def edits_in(text: str, files: dict[str, str]) -> list[ToolCall]:
 def is_heading(line: str, files: dict[str, str]) -> bool:
     """Told to give the file's name, a model may put it in a comment in the block."""
     first = line.lstrip("#/ ").partition(" ")[0].rstrip(":")
-    return first in files and line not in files[first]
+    is_new = all(line not in text.splitlines() for text in files.values())
+    return first in files and is_new
 
 
 def keeps_half(old: str, new: str) -> bool:

@@ -97,6 +97,12 @@ def test_a_call_that_is_only_introduced_is_asked_for(bench, asked, options, is_t
     assert bench.answer == ("2." if is_told else text) and "def " not in bench.sent
 
 
+def test_a_files_own_first_line_may_name_another_file():
+    files = {"a.py": OLD, "ignore.txt": "a.py\nb\n"}
+    [edit] = edits_in("ignore.txt:\n```\na.py\nb\nc\n```", files)
+    assert json.loads(edit["function"]["arguments"])["new"] == "a.py\nb\nc\n"
+
+
 def test_the_edit_goes_through_the_gate(bench, file):
     bench.talk(ORDER, "n", replies=[miss(), say("ok")], **LOCAL)
     assert "+b = 3" in bench.shown("question")[0].preview and file.read_text() == OLD
