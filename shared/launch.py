@@ -27,9 +27,8 @@ def run_stage(folder: Path, argv: Sequence[str]) -> int:
     agent = module.build(options)
     with ExitStack() as stack:
         if options.extras:
-            vars(options).update(options.settings)  # where 0.1.0's extras look
             extras = stages.load(folder, "extras")
-            agent = stack.enter_context(extras.installed(agent, options)) or agent
+            agent = stack.enter_context(extras.installed(agent, options))
         if hasattr(agent, "gate"):
             advice.review(agent, options)
         announce(agent, folder, options)

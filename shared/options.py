@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from shared.errors import UsageError
 
 if TYPE_CHECKING:
-    from shared.llm import Model
+    from shared.llm.client import Model
     from shared.ui import UI
 
 

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from shared.errors import UsageError
-from shared.globs import forms_of, is_outside, matches_a_file
+from shared.files.globs import forms_of, is_outside, matches_a_file
 
 FILE_TOOLS = ["list_dir", "read_file", "write_file", "edit_file"]
 COMMAND = r"[\w-]+ [^/.\\]*"  # a program, and words that are no file names: `git *`

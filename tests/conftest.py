@@ -11,17 +11,15 @@ import respx
 from harness import IN_BROWSER, Bench
 from shared.cli import stages
 from shared.cli.flags import SETTINGS
-from shared.providers import KEY_VARIABLES
+from shared.llm.providers import KEY_VARIABLES
 
 
 def pytest_addoption(parser):
     parser.addoption("--folder", help="run the stage checks on this folder, not ours")
-    parser.addoption("--older", action="store_true", help="the folder is from 0.1.0")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "limit: shows what the next stage will lift")
-    config.addinivalue_line("markers", "newer: the code of 0.1.0 does not pass it")
 
 
 def pytest_generate_tests(metafunc):
@@ -32,9 +30,6 @@ def pytest_generate_tests(metafunc):
     own = metafunc.config.getoption("--folder")
     folders = [Path(own).resolve()] if own else stages.STAGES
     folders = [f for f in folders if first <= stages.number_of(f) <= last]
-    is_newer = metafunc.definition.get_closest_marker("newer")
-    if is_newer and metafunc.config.getoption("--older"):
-        folders = []
     metafunc.parametrize("folder", folders, ids=lambda f: f"v{stages.number_of(f)}")
 
 

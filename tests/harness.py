@@ -17,8 +17,8 @@ from unittest.mock import patch
 import httpx
 import pytest
 
-from shared import process
 from shared.cli import stages
+from shared.commands import process
 from shared.errors import Failure
 from shared.mock import strict, wire
 from shared.mock.engine import Mock, error
@@ -31,8 +31,6 @@ IN_BROWSER = sys.platform == "emscripten"
 NO_SHELL = IN_BROWSER or bool(process.why_no_shell())  # as `pinocchio doctor` finds
 shell = pytest.mark.skipif(NO_SHELL, reason="needs a shell")
 system = pytest.mark.skipif(IN_BROWSER, reason="needs an operating system")
-# A lab that was started with 0.1.0 is not held to these checks.
-newer = pytest.mark.newer
 
 
 def say(text):

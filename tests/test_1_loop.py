@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import broken_off, ctrl_c, newer, say
+from harness import broken_off, ctrl_c, say
 from shared.errors import ModelError
 from shared.mock.engine import error
 
@@ -89,7 +89,6 @@ def test_ctrl_c_ends_the_turn_and_not_the_program(bench):
     assert bench.answer == "still here", "After Ctrl-C, the next line should work."
 
 
-@newer
 def test_a_request_that_was_stopped_does_not_still_stand(bench):
     for stop, word in [(ctrl_c, "cancelled"), (error(400, "staged"), "interrupted")]:
         bench.talk("Delete the docs.", "List the tests.", replies=[stop, say("ok")])
@@ -100,7 +99,6 @@ def test_a_request_that_was_stopped_does_not_still_stand(bench):
         )
 
 
-@newer
 def test_text_that_was_shown_before_ctrl_c_stays_in_the_history(bench):
     bench.talk("one", "two", replies=[broken_off("First, back up."), say("ok")])
     assert "First, back up." in bench.sent, "The user may reply to what they have read."

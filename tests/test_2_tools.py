@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from harness import call, calls, ctrl_c, newer, posix, say, stream, system
-from shared import disk
+from harness import call, calls, ctrl_c, posix, say, stream, system
 from shared.cli import stages
+from shared.files import disk
 from shared.ui.progress import NOT_RUN
 
 STAGE = 2
@@ -76,7 +76,6 @@ def test_each_call_and_result_is_shown(bench):
     )
 
 
-@newer
 def test_a_change_is_shown_even_when_nobody_is_asked(bench):
     bench.use("edit_file", path="greet.py", old="world", new="stranger")
     assert len(bench.shown("change")) == 1, (
@@ -119,7 +118,6 @@ def test_a_call_that_fails_is_still_answered(bench):
     assert "missing.txt" in bench.results[0], "The result should say what went wrong."
 
 
-@newer
 def test_a_file_is_not_replaced_in_the_reply_that_reads_it(bench):
     path = {"path": "greet.py"}
     blind = calls(("read_file", path), ("write_file", {**path, "content": "new"}))
@@ -147,7 +145,6 @@ def test_after_ctrl_c_every_call_still_has_a_result(bench, monkeypatch):
     )
 
 
-@newer
 def test_after_ctrl_c_the_model_learns_which_calls_never_began(bench, monkeypatch):
     monkeypatch.setattr(disk, "start_of", ctrl_c)
     work = calls(("read_file", {"path": "greet.py"}), ("list_dir", {}))
@@ -179,7 +176,6 @@ def test_no_result_is_longer_than_the_limit_or_empty(bench):
     assert bench.results[0], "Some servers refuse an empty result."
 
 
-@newer
 def test_an_error_names_a_file_as_the_model_would(bench):
     (bench.dir / "src").mkdir()
     for tool in ["read_file", "list_dir"]:
@@ -192,7 +188,6 @@ def test_an_error_names_a_file_as_the_model_would(bench):
         )
 
 
-@newer
 def test_a_model_that_repeats_itself_is_told(bench):
     good = [call("read_file", path="greet.py") for _ in range(3)]
     bad = [call("read_file", path="missing") for _ in range(2)]
@@ -216,7 +211,6 @@ def test_a_model_that_repeats_itself_is_told(bench):
     )
 
 
-@newer
 def test_the_system_prompt_says_where_the_agent_is(bench):
     bench.talk("hello")
     assert "greet.py" in bench.messages[0]["content"], "Name the workspace's files."
@@ -244,7 +238,6 @@ def test_no_path_leaves_the_workspace(bench):
     )
 
 
-@newer
 def test_a_path_in_the_home_folder_is_outside_too(bench):
     for path in ["~/bin/x", "$HOME/x", "%USERPROFILE%/x", "~nobody-at-all/x", "$TMP/x"]:
         result = bench.use("write_file", path=path, content="")
@@ -285,7 +278,6 @@ def test_an_edit_changes_no_byte_outside_its_match(bench):
         assert (bench.dir / "f").read_bytes() == after, f"{before} should be {after}."
 
 
-@newer
 def test_lines_that_did_not_change_keep_their_ends(bench):
     (bench.dir / "f").write_bytes(b'a,"x\ny"\r\nb,2\r\n')
     bench.use("edit_file", path="f", old='"x\ny"\nb,2', new='"x\ny"\nb,3')

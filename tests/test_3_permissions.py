@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from harness import Lifeline, call, calls, ctrl_c, newer, posix, say, shell
+from harness import Lifeline, call, calls, ctrl_c, posix, say, shell
 from shared.mock.commands import PYTHON
 from shared.ui.progress import NOT_RUN
 
@@ -127,7 +127,6 @@ def test_always_covers_no_other_tool_and_no_other_command(bench):
     )
 
 
-@newer
 def test_the_question_says_what_it_is_about_and_what_always_covers(bench):
     bench.talk("go", "n", "n", replies=[write("./x"), bash("ls"), say("ok")])
     file, command = bench.shown("question")[0], bench.shown("question")[1]
@@ -141,7 +140,6 @@ def test_the_question_says_what_it_is_about_and_what_always_covers(bench):
     )
 
 
-@newer
 def test_the_words_after_a_no_reach_the_model(bench):
     for answer in ["no, use the Attic", "yes please"]:
         bench.talk("go", answer, replies=[write("x"), say("ok")])
@@ -155,7 +153,6 @@ def test_the_words_after_a_no_reach_the_model(bench):
         assert not bench.notices, f"{answer!r} is a plain no, and needs no notice."
 
 
-@newer
 def test_after_a_no_the_rest_of_that_reply_is_not_run(bench):
     work = calls(*(("write_file", {"path": p, "content": ""}) for p in "abc"))
     replies = [work, write("d"), say("ok")]
@@ -172,7 +169,6 @@ def test_after_a_no_the_rest_of_that_reply_is_not_run(bench):
     assert (bench.dir / "c").exists(), "Under -p nobody has said no: see ui.can_ask."
 
 
-@newer
 def test_ctrl_c_at_a_question_means_that_nothing_was_run(bench):
     bench.talk("go", ctrl_c, "again", replies=[bash("ls", "pwd"), say("ok")])
     assert bench.results == [NOT_RUN, NOT_RUN], (
@@ -204,7 +200,6 @@ def test_an_allow_rule_covers_only_what_it_names(bench):
     assert not (bench.dir / "b.md").exists(), "The rule *.md does not cover b.md/c.py."
 
 
-@newer
 @shell
 def test_a_rule_for_paths_allows_no_command(bench):
     replies = [write("a.md"), bash("rm greet.py a.md"), say("ok")]
@@ -213,14 +208,13 @@ def test_a_rule_for_paths_allows_no_command(bench):
     assert (bench.dir / "a.md").exists(), "A rule's tool is a pattern, and * fits all."
 
 
-@newer
 def test_a_file_that_may_not_be_read_is_never_opened(bench, monkeypatch):
     def start_of(path):
         opened.append(path)
         raise OSError("This file should not have been opened.")
 
     opened = []
-    monkeypatch.setattr("shared.disk.start_of", start_of)
+    monkeypatch.setattr("shared.files.disk.start_of", start_of)
     for rules in [{"deny": ["read_file:.env"], "yes": True}, {"prompt": "go"}]:
         read, edit = {"path": ".env"}, {"path": ".env", "old": "a", "new": "b"}
         work = calls(("read_file", read), ("edit_file", edit))
@@ -232,14 +226,12 @@ def test_a_file_that_may_not_be_read_is_never_opened(bench, monkeypatch):
     )
 
 
-@newer
 def test_a_call_that_fails_is_not_blamed_on_the_user(bench):
     replies = [call("list_dir", path="nowhere"), say("ok")]
     bench.talk("go", replies=replies, deny=["read_file"])
     assert "nowhere" in bench.results[0], "The model needs the real error."
 
 
-@newer
 def test_a_misspelled_deny_stops_the_first_turn(bench):
     bench.talk("go", "go", deny=["shell"])
     assert not bench.requests and "bash" in bench.shown("error")[1].text, (
@@ -293,7 +285,6 @@ def test_a_link_does_not_disguise_a_secret(bench):
 
 
 @posix
-@newer
 def test_a_secret_that_is_a_link_is_still_a_secret(bench):
     (bench.dir / "api").mkdir()
     (bench.dir / "dev").write_text("PIN=4711\n")
@@ -315,7 +306,6 @@ def test_what_is_written_is_what_was_approved(bench):
     )
 
 
-@newer
 @shell
 def test_a_status_is_not_an_error(bench):
     assert not bench.use("bash", command="exit 1").startswith("error:"), (

@@ -6,7 +6,7 @@ import re
 import httpx
 import pytest
 
-from harness import call, calls, newer, say, stream, why_not_messages
+from harness import call, calls, say, stream, why_not_messages
 from shared.cli import stages
 from shared.llm import system, tool_result, user
 from shared.mock import wire
@@ -29,7 +29,6 @@ def reads(bench, steps):
     return [*replies, say("done")]
 
 
-@newer
 def test_the_view_is_the_latest_summary_and_the_messages_that_it_left(bench):
     def entry(summary, request, keep):
         fields = {"summary": summary, "request": request, "summarised": 2, "keep": keep}
@@ -225,7 +224,6 @@ def test_too_long_from_the_server_compacts_and_retries(bench):
     assert bench.overflows <= 2, "Lower the budget, or the same thing happens again."
 
 
-@newer
 def test_a_summary_that_does_not_help_is_not_bought_at_every_step(bench):
     for bad in [BAD_SUMMARIES["cut short"], lambda: say("longer-" * 9000)]:
         bench.summary, bench.summaries = bad, []
@@ -237,7 +235,6 @@ def test_a_summary_that_does_not_help_is_not_bought_at_every_step(bench):
         )
 
 
-@newer
 def test_an_overflow_lowers_the_budget_only_if_that_helped(bench):
     too_long = error(400, "This model's maximum context length is 8 tokens")
     agent = bench.talk("hi", replies=[too_long])
@@ -254,7 +251,6 @@ def test_an_overflow_lowers_the_budget_only_if_that_helped(bench):
     )
 
 
-@newer
 def test_one_huge_message_costs_one_summary(bench):
     bench.talk("START " + "log " * 200_000 + "END", "My name is Ada.")
     assert "Ada" in bench.answer, "One oversized message blocked the conversation."
@@ -277,7 +273,6 @@ def long_history(bench, **options):
     return bench.talk("My name is Ada.", adapt=fill, **options)
 
 
-@newer
 def test_a_long_history_is_summarised_in_pieces_that_the_server_takes(bench):
     bench.window = 2000
     long_history(bench, budget=900_000)
@@ -291,7 +286,6 @@ def test_a_long_history_is_summarised_in_pieces_that_the_server_takes(bench):
     )
 
 
-@newer
 def test_the_pieces_that_worked_are_kept(bench):
     replies = iter([say("THE FIRST PIECE")])
     bench.summary = lambda: next(replies, error(400, "no"))
@@ -303,7 +297,6 @@ def test_the_pieces_that_worked_are_kept(bench):
     assert all(f"#{n}#" in read + bench.sent for n in range(20)), "A result was lost."
 
 
-@newer
 def test_the_budget_holds_in_any_script(bench):
     def counted():  # by a server that takes two tokens for each of these letters
         text = json.dumps(bench.last_request, ensure_ascii=False)
@@ -316,7 +309,6 @@ def test_the_budget_holds_in_any_script(bench):
     assert max(counts) < 3500, "Four characters to a token is only true of English."
 
 
-@newer
 def test_the_summary_is_asked_for_what_a_long_task_needs(bench):
     bench.talk(*CHATTER[:4], "/compact", replies=OKS)
     for topic, words in {

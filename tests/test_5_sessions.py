@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import call, ctrl_c, newer, posix, say, system
+from harness import call, ctrl_c, posix, say, system
 from shared.llm import tool_result
 
 STAGE = 5
@@ -85,7 +85,6 @@ def test_a_call_without_a_result_is_not_run_again(bench, file):
     assert bench.results[0].startswith("error:"), "Tell the model that nobody knows."
 
 
-@newer
 def test_a_request_that_got_no_reply_does_not_stand_after_a_resume(bench, file):
     asked = call("list_dir")
     result = tool_result(asked["tool_calls"][0]["id"], "greet.py")
@@ -106,14 +105,12 @@ def test_a_request_that_got_no_reply_does_not_stand_after_a_resume(bench, file):
         )
 
 
-@newer
 def test_a_request_that_was_cancelled_is_still_cancelled_after_a_resume(bench, file):
     bench.talk("Delete the tests.", replies=[ctrl_c], session=file)
     bench.talk("hello", replies=[say("ok")], session=file)
     assert "cancelled" in bench.sent, "The note that Ctrl-C leaves must be saved too."
 
 
-@newer
 def test_a_deleted_session_is_written_again(bench, file):
     def delete():
         file.unlink()
@@ -127,7 +124,6 @@ def test_a_deleted_session_is_written_again(bench, file):
     assert len(bench.talk(session=file).messages) == 4, "All four should be saved."
 
 
-@newer
 def test_the_live_session_cannot_be_written_and_is_read_only_with_approval(bench, file):
     replies = [
         call("write_file", path=n, content="") for n in (file.name, "chat.jsonl.lock")
@@ -141,7 +137,6 @@ def test_the_live_session_cannot_be_written_and_is_read_only_with_approval(bench
     assert bench.shown("question"), "A session holds everything that was ever read."
 
 
-@newer
 def test_a_files_own_system_message_outlives_a_compaction(bench, file):
     chat = [user("word " * 100), say("word " * 100)] * 3
     file.write_bytes(lines({"role": "system", "content": "Speak French."}, *chat))

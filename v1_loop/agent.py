@@ -4,7 +4,9 @@ a list of messages and send it again each time. That list is the only memory."""
 from dataclasses import dataclass, field
 
 from shared.launch import launch
-from shared.llm import Message, Model, connect, system, user
+from shared.llm import Message, system, user
+from shared.llm.client import Model
+from shared.llm.endpoint import connect
 from shared.options import Options
 from shared.ui import UI, open_ui
 

@@ -1,8 +1,8 @@
 """The system prompt. A model knows neither where it is nor how we want it to work,
 and every word that we spend on telling it is sent again with each request."""
 
+from shared.files.outline import outline
 from shared.options import Options
-from shared.outline import outline
 
 PROMPT = """You are Pinocchio, a coding agent. Your tools reach the user's project.
 Until a task is done, each reply of yours is one tool call and nothing else.

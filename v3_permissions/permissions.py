@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 
-from shared.globs import Place
+from shared.files.globs import Place
 from shared.options import Options
 from shared.rules import Rule, check_denials, parse_rules
 from shared.ui import UI

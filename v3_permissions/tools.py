@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from shared.disk import with_home
 from shared.errors import ErrorResult
+from shared.files.disk import with_home
 from shared.just_read import JustRead
 from shared.llm import Message, ToolCall, tool_result
 from shared.schema import Json, checked, read_arguments

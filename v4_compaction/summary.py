@@ -2,8 +2,9 @@
 The conversation goes in as quoted text, or the model would just carry on with it."""
 
 from shared.errors import ModelError, TooLong
-from shared.excerpts import first_that_fit, size_of
-from shared.llm import Message, Model, user
+from shared.files.excerpts import first_that_fit, size_of
+from shared.llm import Message, user
+from shared.llm.client import Model
 from shared.ui import UI
 
 SMALLEST_PIECE = 2000  # bytes

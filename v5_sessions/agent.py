@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 
 from shared.errors import Failure, TooLong, error_result
 from shared.launch import launch
-from shared.llm import Message, Model, ToolCall, connect, system, tool_result, user
+from shared.llm import Message, ToolCall, system, tool_result, user
+from shared.llm.client import Model
+from shared.llm.endpoint import connect
 from shared.llm.messages import stopped
 from shared.options import Options
 from shared.sessions import choose_file

@@ -3,7 +3,8 @@ summary of the older half. Nothing here changes the history: it only makes entri
 
 from dataclasses import dataclass
 
-from shared.llm import Message, Model
+from shared.llm import Message
+from shared.llm.client import Model
 from shared.ui import UI
 
 from .summary import fold

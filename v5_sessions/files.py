@@ -4,10 +4,10 @@ Below them are the descriptions and schemas that the model reads."""
 import os
 from pathlib import Path
 
-from shared.diffs import Diff
-from shared.disk import check_writable, read_lines
-from shared.excerpts import page, why_no_match
-from shared.textfile import TextFile, with_lf
+from shared.files.diffs import Diff
+from shared.files.disk import check_writable, read_lines
+from shared.files.excerpts import page, why_no_match
+from shared.files.textfile import TextFile, with_lf
 
 from .tools import MAX_RESULT, Action, Tool
 

@@ -3,8 +3,8 @@ which is why it arrives together with the gate and not before."""
 
 from pathlib import Path
 
-from shared import process
-from shared.providers import KEY_VARIABLES
+from shared.commands import process
+from shared.llm.providers import KEY_VARIABLES
 from shared.ui import UI
 
 from .tools import Action, Tool

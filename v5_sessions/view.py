@@ -3,8 +3,9 @@ then the recent messages. The summary is itself an entry in the history."""
 
 from typing import Literal, TypedDict, final
 
-from shared.excerpts import size_of
-from shared.llm import Message, Model, system, user
+from shared.files.excerpts import size_of
+from shared.llm import Message, system, user
+from shared.llm.client import Model
 from shared.schema import Json
 
 

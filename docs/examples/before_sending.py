@@ -4,7 +4,7 @@ import json
 
 from shared.llm import Message, system, tool_result, user
 from shared.llm.outgoing import outgoing
-from shared.providers import PROVIDERS
+from shared.llm.providers import PROVIDERS
 
 asked: Message = {"role": "assistant", "content": "", "reasoning_content": "Hmm."}
 asked["tool_calls"] = [

@@ -28,27 +28,19 @@ class Flag:
     only_once: str = ""  # What to do instead of repeating it. Empty: it makes a list.
 
 
-def is_flat(folder: Path) -> bool:
-    """In 0.1.0 an extra was one file, which declared nothing."""
-    return (folder / "extras" / "scripts").is_dir()
-
-
 def names(folder: Path) -> list[str]:
-    if is_flat(folder):
-        return sorted(path.stem for path in folder.glob("extras/scripts/[!_]*.py"))
     found = {path.parent.name for path in folder.glob("extras/*/__init__.py")}
     return sorted(found - stages.commands(folder).keys())
 
 
 def script_of(folder: Path, name: str) -> str:
     """The module that holds an extra's rules for the mock, and its demo."""
-    module = f"scripts.{name}" if is_flat(folder) else f"{name}.script"
-    return f"{stages.package_of(folder)}.extras.{module}"
+    return f"{stages.package_of(folder)}.extras.{name}.script"
 
 
 def flags(folder: Path) -> dict[str, Flag]:
     """By the extra's name. A folder that declares none borrows ours."""
-    if is_flat(folder) or not names(folder):
+    if not names(folder):
         folder = stages.STAGES[-1]
     modules = {name: stages.load(folder, f"extras.{name}") for name in names(folder)}
     return {name: m.FLAG for name, m in modules.items() if hasattr(m, "FLAG")}

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from shared.cli import stages
-from shared.disk import expand_home
 from shared.errors import UsageError
+from shared.files.disk import expand_home
+from shared.llm.providers import PROVIDERS
 from shared.options import Options
-from shared.providers import PROVIDERS
 
 FAULTS = {
     "rate-limit": "answers 429, with a wait of two seconds",

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from shared.cli import stages
 from shared.course.definitions import Piece, pieces
-from shared.diffs import lines_of
 from shared.errors import UsageError
+from shared.files.diffs import lines_of
 
 MAX_SOURCE = 1_000_000  # bytes
 ORDER = [name for added in stages.ADDS for name in added]

@@ -3,7 +3,7 @@
 import ast
 from dataclasses import dataclass
 
-from shared.diffs import lines_of
+from shared.files.diffs import lines_of
 
 
 @dataclass

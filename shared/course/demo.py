@@ -9,10 +9,10 @@ from rich.rule import Rule
 
 from shared.cli import extras, stages
 from shared.cli.flags import Parser
+from shared.commands.process import why_no_shell
 from shared.course.player import play
 from shared.errors import Failure, UsageError
 from shared.mock.chat import Run
-from shared.process import why_no_shell
 from shared.ui.base import Event
 from shared.ui.drawing import PROMPT
 from shared.ui.terminal import Screen, wait_for_enter

@@ -16,8 +16,8 @@ from shared.cli.flags import Parser
 from shared.course import changes as model
 from shared.course.changes import Change, Hunk, Line
 from shared.course.lab.catalogue import work_folder
-from shared.diffs import unified
 from shared.errors import UsageError
+from shared.files.diffs import unified
 from shared.text import count, visible
 from shared.ui.terminal import Screen, wait_for_enter
 

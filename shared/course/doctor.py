@@ -14,15 +14,17 @@ from pathlib import Path
 
 import httpx
 
-from shared import process
 from shared.cli import stages
 from shared.cli.flags import SETTINGS, Parser, add_model_flags, with_environment
+from shared.commands import process
 from shared.errors import Failure, ModelError
-from shared.llm import Model, connect, user
+from shared.llm import user
+from shared.llm.client import Model
+from shared.llm.endpoint import connect
+from shared.llm.providers import COMPATIBLE, KEY_VARIABLES, PROVIDERS
 from shared.mock.engine import Mock
 from shared.mock.server import serving
 from shared.options import Options
-from shared.providers import COMPATIBLE, KEY_VARIABLES, PROVIDERS
 from shared.text import one_line
 from shared.ui.base import UI
 

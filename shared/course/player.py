@@ -11,9 +11,9 @@ from pathlib import Path
 
 from shared.cli import stages
 from shared.cli.flags import SETTINGS
+from shared.commands.process import end_tree, start
 from shared.errors import Failure
 from shared.mock.chat import Run, Say
-from shared.process import end_tree, start
 from shared.ui.base import Event
 from shared.ui.drawing import CHOICES, PROMPT
 

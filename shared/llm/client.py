@@ -9,6 +9,7 @@ from shared.errors import ModelError
 from shared.llm.encoding import Encoder
 from shared.llm.messages import Message, names_of
 from shared.llm.outgoing import outgoing
+from shared.llm.providers import GENERIC_KEY, Provider
 from shared.llm.rewrite import step_in
 from shared.llm.server_errors import Transient, advice_on_connecting, refusal
 from shared.llm.stream import Json, read_reply
@@ -19,7 +20,6 @@ from shared.llm.stumbles import (
     work_in,
 )
 from shared.llm.written_calls import with_written_calls
-from shared.providers import GENERIC_KEY, Provider
 from shared.text import one_line
 from shared.ui import UI
 

@@ -8,9 +8,9 @@ import httpx
 
 from shared.errors import UsageError
 from shared.llm.client import Model
+from shared.llm.providers import COMPATIBLE, GENERIC_KEY, PROVIDERS, Provider
 from shared.llm.sse import MAX_SILENCE
 from shared.options import Options
-from shared.providers import COMPATIBLE, GENERIC_KEY, PROVIDERS, Provider
 
 TIMEOUT = httpx.Timeout(MAX_SILENCE, connect=5)
 

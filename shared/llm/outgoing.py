@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from shared.llm.messages import Message, ToolCall
-from shared.providers import Provider
+from shared.llm.providers import Provider
 
 Wire = dict[str, Any]
 NOT_IN_A_NAME = re.compile(r"[^\w-]", re.ASCII)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from shared.files.outline import names_from
 from shared.llm.messages import Message, ToolCall, new_call
 from shared.llm.missing_calls import (
     CHANGES,
@@ -19,7 +20,6 @@ from shared.llm.missing_calls import (
     was_ordered,
 )
 from shared.llm.outgoing import is_object
-from shared.outline import names_from
 
 # Starts the id of a call that the client makes in the model's place. Words would not do
 # as the mark, because a model imitates what it finds in its history.

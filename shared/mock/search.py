@@ -1,9 +1,9 @@
 """Searching: with a `search` tool if there is one, or else by listing and reading."""
 
+from shared.files.outline import NOT_OPENED
 from shared.mock.actions import use
 from shared.mock.chat import Answer, Call, Chat, Step
 from shared.mock.reports import not_offered, report
-from shared.outline import NOT_OPENED
 from shared.text import count, one_line
 
 MAX_CALLS = 30

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from shared.disk import open_private
 from shared.errors import Failure
-from shared.globs import literal
+from shared.files.disk import open_private
+from shared.files.globs import literal
 from shared.sessions.choosing import make_folder
 from shared.sessions.records import is_session
 from shared.ui import UI

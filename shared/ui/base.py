@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from shared.diffs import Diff
 from shared.errors import Cancelled, Failure, ModelError
+from shared.files.diffs import Diff
 from shared.options import Options
 from shared.ui.keyboard import read_piped, take_typing
 from shared.ui.results import Results

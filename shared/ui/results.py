@@ -3,7 +3,7 @@
 from collections import deque
 from typing import Any
 
-from shared.diffs import Diff
+from shared.files.diffs import Diff
 
 KEPT = 20
 

@@ -1,5 +1,5 @@
 from harness import call, posix, say
-from shared.process import Finished
+from shared.commands.process import Finished
 
 pytestmark = posix
 

@@ -9,14 +9,15 @@ import pytest
 
 from harness import call, calls, say, stream
 from shared.errors import ModelError, TooLong
-from shared.llm import connect, system, tool_result, user
+from shared.llm import system, tool_result, user
 from shared.llm.encoding import Encoder
+from shared.llm.endpoint import connect
 from shared.llm.outgoing import outgoing
+from shared.llm.providers import COMPATIBLE, PROVIDERS
 from shared.llm.server_errors import refusal
 from shared.mock.engine import Mock, error
 from shared.mock.server import serving
 from shared.options import Options
-from shared.providers import COMPATIBLE, PROVIDERS
 from shared.ui import UI, open_ui
 
 

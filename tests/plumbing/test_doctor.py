@@ -18,7 +18,7 @@ def doctor(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     if NO_SHELL:  # Python stands in, so that the other checks can be tested.
         stand_in = ("Python", [sys.executable, "-c", "print('ready')"])
-        monkeypatch.setattr("shared.process.find_shell", lambda: stand_in)
+        monkeypatch.setattr("shared.commands.process.find_shell", lambda: stand_in)
 
     def run(*argv):
         """The lines that call for a fix."""
@@ -74,7 +74,9 @@ def test_the_checks_that_need_a_shell_are_not_skipped_here():
 
 
 def test_no_shell(doctor, monkeypatch):
-    monkeypatch.setattr("shared.process.find_shell", lambda: ("sh", ["no-such-shell"]))
+    monkeypatch.setattr(
+        "shared.commands.process.find_shell", lambda: ("sh", ["no-such-shell"])
+    )
     assert "Put bash on your PATH" in doctor()
 
 

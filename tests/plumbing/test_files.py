@@ -3,10 +3,10 @@
 import pytest
 
 from harness import calls, posix, say
-from shared.excerpts import why_no_match
+from shared.files.excerpts import why_no_match
+from shared.files.outline import outline
+from shared.files.textfile import TextFile
 from shared.options import Options
-from shared.outline import outline
-from shared.textfile import TextFile
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import pytest
 from shared.cli import stages
 from shared.course import changes
 from shared.course.authoring import carry
-from shared.diffs import unified
+from shared.files.diffs import unified
 
 STEPS = list(pairwise(stages.STAGES))
 

@@ -5,8 +5,8 @@ from difflib import SequenceMatcher
 
 import pytest
 
-from shared import diffs
-from shared.diffs import Diff, matching, preview
+from shared.files import diffs
+from shared.files.diffs import Diff, matching, preview
 from shared.options import Options
 from shared.ui import UI
 

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from harness import Lifeline, posix
-from shared import process
+from shared.commands import process
 from shared.errors import Cancelled
 from shared.options import Options
 from shared.text import as_displayed

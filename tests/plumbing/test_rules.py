@@ -6,7 +6,7 @@ import pytest
 
 from harness import call, posix, say
 from shared.cli import advice, dispatch
-from shared.globs import Place, literal
+from shared.files.globs import Place, literal
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import pytest
 from test_mcp import NOON, TIME, config, run
 
 from harness import call, calls, say
-from shared import sandbox
 from shared.cli import extras
+from shared.commands import sandbox
 
 
 @pytest.mark.parametrize("sandboxed", [True, False])

@@ -13,8 +13,8 @@ import httpx
 import pytest
 
 from harness import Lifeline, call, calls, posix, say
-from shared import sandbox
 from shared.cli import dispatch, stages
+from shared.commands import sandbox
 from shared.course.eval import task
 from shared.course.player import child_environment
 from shared.mock import wire
@@ -193,7 +193,7 @@ def test_commands_and_checked_code_are_confined(evaluate, model, tmp_path, monke
 
 def test_a_variable_that_the_agent_sets_reaches_its_command(evaluate, model):
     tool = """
-from shared import process
+from shared.commands import process
 Agent.run = lambda *_: process.run(
     [*process.find_shell()[1], "echo $MINE"], ".", {"MINE": "set"}, 9
 ).output

@@ -2,7 +2,7 @@
 
 import pytest
 
-from shared import sandbox
+from shared.commands import sandbox
 from shared.course.eval import task
 from shared.course.eval.workspace import copy_of, flaw_in
 

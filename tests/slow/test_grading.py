@@ -14,8 +14,8 @@ import pytest
 from measure import grading as made
 
 from harness import posix
-from shared import sandbox
 from shared.cli import dispatch, stages
+from shared.commands import sandbox
 from shared.course.player import child_environment
 
 EXAMPLE = stages.ROOT / "docs/examples/write-count"

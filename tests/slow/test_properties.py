@@ -9,12 +9,13 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from harness import calls, say
-from shared.diffs import lines_of, unified
-from shared.llm import connect, system, tool_result, user
+from shared.files.diffs import lines_of, unified
+from shared.files.textfile import TextFile
+from shared.llm import system, tool_result, user
+from shared.llm.endpoint import connect
 from shared.llm.stream import read_reply
 from shared.mock import strict, wire
 from shared.options import Options
-from shared.textfile import TextFile
 from v5_sessions.compaction import Context
 from v5_sessions.session import Session
 from v5_sessions.tools import paired

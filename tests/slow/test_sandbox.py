@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from shared import process, sandbox
+from shared.commands import process, sandbox
 
 NO_SANDBOX = sandbox.why_unavailable()
 needs_sandbox = pytest.mark.skipif(bool(NO_SANDBOX), reason=NO_SANDBOX)

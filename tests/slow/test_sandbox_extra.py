@@ -9,8 +9,8 @@ import sys
 import pytest
 
 from harness import Lifeline, call, say
-from shared import sandbox
 from shared.cli import dispatch, stages
+from shared.commands import sandbox
 from shared.course.authoring import regenerate
 from v5_sessions.extras.sandbox import survey
 

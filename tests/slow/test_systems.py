@@ -11,12 +11,12 @@ from pathlib import Path
 import pytest
 
 from harness import shell
-from shared import process
 from shared.cli import dispatch
+from shared.commands import process
 from shared.course.authoring import regenerate
 from shared.course.lab.catalogue import all_labs, write_files
 from shared.course.player import child_environment
-from shared.globs import Place
+from shared.files.globs import Place
 from shared.mock.commands import PYTHON
 
 windows = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
@@ -73,10 +73,9 @@ def test_the_capstone_leaves_no_process(is_dropped, capsys):
 
 @windows
 def test_a_command_ends_even_if_we_are_killed(is_dropped):
-    code = (
-        "import sys, shared.process as p; p.start([sys.executable, 'hold.py']).wait()"
-    )
-    argv = [sys._base_executable, "-c", code]  # A venv's launcher has a job of its own.
+    code = "import sys, shared.commands.process as p; p.start([sys.executable, 'hold.py']).wait()"
+        "import sys, shared.commands.process as p\n"
+        "p.start([sys.executable, 'hold.py']).wait()"
     with subprocess.Popen(argv, env=child_environment()) as agent:
         assert is_dropped(agent.kill)
 

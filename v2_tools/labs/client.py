@@ -5,7 +5,8 @@ from typing import Any
 
 import httpx
 
-from shared.llm import Message, Model
+from shared.llm import Message
+from shared.llm.client import Model
 from shared.llm.server_errors import refusal
 from shared.llm.sse import lines
 from shared.ui import UI

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from shared.cli.flags import Parser
-from shared.disk import check_writable, expand_home, write_atomically
 from shared.errors import UsageError
+from shared.files.disk import check_writable, expand_home, write_atomically
 from shared.text import visible
 
 SIGNATURE = b'<meta name="generator" content="pinocchio book">'

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from queue import SimpleQueue
 
-from shared import process
+from shared.commands import process
 from shared.course.capstone.step import NotStarted
 
 # Keys, and whatever could send a request anywhere but to our server.

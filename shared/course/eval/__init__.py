@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
-from shared import sandbox
 from shared.cli import flags
+from shared.commands import sandbox
 from shared.course.diff import locate
 from shared.course.eval import report, results, task
 from shared.course.eval.dialogue import agree, show_progress, tell
@@ -17,7 +17,7 @@ from shared.course.eval.task import Task
 from shared.course.eval.workspace import flaw_in
 from shared.course.lab.catalogue import work_folder
 from shared.errors import Failure, UsageError
-from shared.llm import connect
+from shared.llm.endpoint import connect
 from shared.options import Options
 from shared.text import count, one_line, visible
 

@@ -10,8 +10,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from shared import process
 from shared.cli import stages
+from shared.commands import process
 from shared.errors import Failure
 from shared.launch import as_program, run_stage
 from shared.options import Options

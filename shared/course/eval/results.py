@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from shared.course.eval.task import text_in
-from shared.disk import expand_home, write_atomically
 from shared.errors import UsageError
+from shared.files.disk import expand_home, write_atomically
 
 FILE = "results.json"
 

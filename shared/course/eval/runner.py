@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from shared import process
 from shared.cli import stages
+from shared.commands import process
 from shared.course.eval.results import Run
 from shared.course.eval.task import Task
 from shared.course.eval.workspace import Workspace, copy_of
 from shared.course.player import child_environment
-from shared.disk import open_private
+from shared.files.disk import open_private
 from shared.llm.messages import tool_result, user
 from shared.text import count, one_line
 from shared.ui.base import Event

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from shared.disk import expand_home
 from shared.errors import UsageError
+from shared.files.disk import expand_home
 
 OURS = Path(__file__).resolve().parent / "tasks"
 MAX_REQUEST = 10_000  # characters

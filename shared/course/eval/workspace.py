@@ -11,10 +11,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from shared import process, sandbox
+from shared.commands import process, sandbox
 from shared.course.eval.task import OURS, Task
 from shared.course.player import child_environment
-from shared.providers import KEY_VARIABLES
+from shared.llm.providers import KEY_VARIABLES
 from shared.text import one_line
 
 CHECKS = Path(__file__).resolve().with_name("checks.py")

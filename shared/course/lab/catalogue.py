@@ -12,8 +12,8 @@ from typing import Any
 
 from shared.cli import stages
 from shared.course.lab.hiding import Files, Secret, definitions, signature_end
-from shared.diffs import lines_of
 from shared.errors import UsageError
+from shared.files.diffs import lines_of
 from shared.mock.chat import Run, Say
 
 Edit = dict[str, Any]  # docs/contributing.md lists the keys

@@ -19,8 +19,8 @@ from shared.course.changes import readable, sources
 from shared.course.lab.catalogue import Lab, all_labs, work_folder, write_files
 from shared.course.lab.hiding import STORE, Files, hidden_in, hide
 from shared.course.lab.own import KEPT, OwnLab, is_own_lab, load
-from shared.disk import expand_home, write_atomically
 from shared.errors import UsageError
+from shared.files.disk import expand_home, write_atomically
 
 RELEASE = "Started with Pinocchio"  # and its version: the last line of a LAB.md
 DONE = ("solved", "applied")

@@ -12,7 +12,7 @@ import textwrap
 from dataclasses import dataclass
 
 from shared.course.definitions import name_of
-from shared.diffs import lines_of
+from shared.files.diffs import lines_of
 
 Files = dict[str, str]
 Definition = ast.FunctionDef | ast.Assign

@@ -13,7 +13,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from shared import process
+from shared.commands import process
 from shared.course.lab.catalogue import Lab
 from shared.course.lab.own import lab_at
 from shared.course.lab.verdict import PATIENCE, Verdict

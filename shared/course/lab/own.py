@@ -13,8 +13,8 @@ from shared.cli import stages
 from shared.course.changes import readable, sources
 from shared.course.lab.catalogue import Lab, all_labs, write_files
 from shared.course.lab.hiding import Files, Secret
-from shared.disk import expand_home
 from shared.errors import UsageError
+from shared.files.disk import expand_home
 
 DEFINITION, CHECKS, PRIVATE = "lab.toml", "checks.py", "private_checks.py"
 KEPT = ".lab"  # in a student's folder: the handout that it was started from

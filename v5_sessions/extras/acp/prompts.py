@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from shared.errors import UsageError
-from shared.excerpts import size_of
+from shared.files.excerpts import size_of
 from shared.llm import ToolCall
 from shared.text import clean
 

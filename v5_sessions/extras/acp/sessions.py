@@ -14,7 +14,7 @@ from typing import Any
 from shared.cli import advice
 from shared.errors import Failure, NotInstalled, UsageError
 from shared.launch import suggestion
-from shared.llm import connect
+from shared.llm.endpoint import connect
 from shared.options import Options
 from shared.sessions.choosing import FOLDER
 

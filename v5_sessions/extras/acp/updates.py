@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from shared.diffs import Diff
+from shared.files.diffs import Diff
 from shared.schema import Json
 from shared.text import exact, one_line
 from shared.ui.base import Event

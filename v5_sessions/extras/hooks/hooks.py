@@ -5,7 +5,7 @@ import json
 import threading
 from pathlib import Path
 
-from shared import process
+from shared.commands import process
 from shared.options import Options
 from shared.text import both_ends, one_line
 from shared.ui import UI

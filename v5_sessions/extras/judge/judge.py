@@ -6,7 +6,8 @@ import time
 from dataclasses import replace
 
 from shared.errors import ModelError
-from shared.llm import Message, Model, user
+from shared.llm import Message, user
+from shared.llm.client import Model
 from shared.options import Options
 from shared.text import one_line
 from shared.ui import UI

@@ -6,7 +6,7 @@ import re
 import shlex
 from pathlib import Path
 
-from shared.globs import Place
+from shared.files.globs import Place
 from shared.text import one_line
 
 from ...permissions import Gate

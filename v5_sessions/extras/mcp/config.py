@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from shared.disk import expand_home
 from shared.errors import UsageError
+from shared.files.disk import expand_home
 from shared.schema import Json
 
 ENTRY = '{"command": "PROGRAM", "args": ["WORD", ...], "env": {"NAME": "VALUE"}}'

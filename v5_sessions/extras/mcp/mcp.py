@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from shared.errors import UsageError
-from shared.excerpts import page
+from shared.files.excerpts import page
 from shared.options import Options
 from shared.rules import Rule
 from shared.schema import Json

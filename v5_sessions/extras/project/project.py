@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from shared.errors import ErrorResult
-from shared.excerpts import size_of
+from shared.files.excerpts import size_of
 from shared.llm import ToolCall
 from shared.options import Options
 from shared.rules import Rule

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from shared.globs import hops
-from shared.sandbox import outermost
+from shared.commands.sandbox import outermost
+from shared.files.globs import hops
 
 
 @dataclass

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO
 
-from shared import process, sandbox
+from shared.commands import process, sandbox
 from shared.errors import UsageError
 from shared.options import Options
 from shared.rules import Rule

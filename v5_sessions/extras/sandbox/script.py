@@ -1,4 +1,4 @@
-from shared import sandbox
+from shared.commands import sandbox
 from shared.mock.chat import Rule, Run, Say
 from shared.mock.rules import PYTHON
 

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from fnmatch import translate
 from pathlib import Path
 
-from shared import sandbox
 from shared.cli.stages import ROOT, STAGES
+from shared.commands import sandbox
 from shared.errors import UsageError
-from shared.globs import Place, folded, stopping_patterns
+from shared.files.globs import Place, folded, stopping_patterns
 from shared.rules import FILE_TOOLS
 from shared.sessions.choosing import FOLDER
 

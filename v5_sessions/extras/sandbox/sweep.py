@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from shared.sandbox import outermost
+from shared.commands.sandbox import outermost
 from shared.text import one_line
 
 from ...agent import Agent

@@ -3,7 +3,7 @@ it. So the search must put each of those files to the read rules itself."""
 
 from pathlib import Path
 
-from shared.globs import Place
+from shared.files.globs import Place
 from shared.options import Options
 from shared.rules import Rule
 

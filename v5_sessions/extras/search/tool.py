@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from shared.disk import read_lines
+from shared.files.disk import read_lines
 
 from ...tools import Action, Tool
 

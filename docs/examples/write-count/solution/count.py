@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from shared.disk import read_lines
+from shared.files.disk import read_lines
 
 from .tools import Action, Tool
 

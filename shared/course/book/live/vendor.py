@@ -10,9 +10,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from shared.disk import write_atomically
+from shared.commands.process import find_program
 from shared.errors import Failure, UsageError
-from shared.process import find_program
+from shared.files.disk import write_atomically
 from shared.text import both_ends
 
 

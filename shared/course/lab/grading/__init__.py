@@ -5,8 +5,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from shared import sandbox
 from shared.cli.flags import Parser, positive
+from shared.commands import sandbox
 from shared.course.lab.grading import services, sheets
 from shared.course.lab.grading.batch import (
     Sheets,
@@ -19,8 +19,8 @@ from shared.course.lab.grading.batch import (
 from shared.course.lab.grading.marking import Scheme, scheme_for
 from shared.course.lab.grading.runner import Runner
 from shared.course.lab.own import OwnLab, lab_at
-from shared.disk import check_writable
 from shared.errors import FileError, UsageError
+from shared.files.disk import check_writable
 from shared.text import count
 
 LAB = "one of our labs, or the path of a folder with a lab.toml"

@@ -14,7 +14,7 @@ from shared.course.lab.grading.roster import uploads
 from shared.course.lab.grading.runner import Runner
 from shared.course.lab.grading.submission import Finder, Submission
 from shared.course.scorecard import Scorecard
-from shared.disk import write_atomically
+from shared.files.disk import write_atomically
 from shared.text import clean, count, one_line, visible
 
 Sheets = dict[Path, Callable[[list[Scorecard]], bytes]]

@@ -12,8 +12,8 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from shared import process, sandbox
 from shared.cli import stages
+from shared.commands import process, sandbox
 from shared.course.lab.catalogue import Lab
 from shared.course.lab.grading.orders import IDLE, JOURNAL, ORDERS, WORK, Orders
 from shared.course.lab.isolation import environment

@@ -8,7 +8,7 @@ from shared.course.book.live.guest.folders import Texts, fill, texts_in, zipped
 from shared.course.changes import changes
 from shared.course.lab.catalogue import all_labs
 from shared.course.lab.folder import Folder
-from shared.diffs import unified
+from shared.files.diffs import unified
 from shared.ui.drawing import Row
 from shared.ui.tool_calls import quoted
 

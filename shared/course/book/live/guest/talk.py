@@ -22,7 +22,7 @@ from shared.course.lab.blame import Witness, unparsed
 from shared.course.lab.verdict import PATIENCE
 from shared.errors import Failure
 from shared.launch import announce
-from shared.llm import connect
+from shared.llm.endpoint import connect
 from shared.mock.engine import SLOW, Mock
 from shared.text import visible
 

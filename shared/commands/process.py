@@ -16,11 +16,11 @@ from queue import Empty, SimpleQueue
 from typing import IO, TYPE_CHECKING, Any
 
 from shared.errors import Cancelled
-from shared.providers import KEY_VARIABLES
+from shared.llm.providers import KEY_VARIABLES
 from shared.text import as_displayed
 
 if sys.platform == "win32":
-    from shared import windows
+    from shared.commands import windows
 if TYPE_CHECKING:
     from shared.ui import UI
 

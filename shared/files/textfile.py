@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from shared.diffs import matching
-from shared.disk import contents, write_atomically
+from shared.files.diffs import matching
+from shared.files.disk import contents, write_atomically
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 

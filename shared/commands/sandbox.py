@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from shared.globs import hops
+from shared.files.globs import hops
 from shared.text import one_line
 
 SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/nix/store"]

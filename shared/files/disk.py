@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 from typing import BinaryIO
 
-from shared.diffs import lines_of
 from shared.errors import FileError
+from shared.files.diffs import lines_of
 
 MAX_FILE = 10_000_000  # bytes
 HOME = re.compile(r"(\$HOME|\$\{HOME\}|%USERPROFILE%|\$env:USERPROFILE)(?=[/\\]|$)")

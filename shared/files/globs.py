@@ -8,7 +8,7 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from shared.disk import expand_home, with_home
+from shared.files.disk import expand_home, with_home
 
 BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 MAX_FORMS = 256

@@ -1,0 +1,1 @@
+"""Running a process, splitting a command line, and the sandbox."""

@@ -1,0 +1,1 @@
+"""Reading, writing, paging and comparing files, and matching their paths."""
