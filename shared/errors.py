@@ -3,6 +3,7 @@
 import errno
 import os
 from pathlib import Path
+from typing import Any
 
 
 class Failure(Exception):
@@ -26,6 +27,10 @@ class NotInstalled(UsageError):
         super().__init__(f'The {extra} extra needs its SDK. {self.ADVICE}".[{extra}]"')
 
 
+class StepCap(Failure):
+    """A turn has sent as many requests as it may."""
+
+
 class ModelError(Failure):
     """The model gave no usable reply."""
 
@@ -37,7 +42,14 @@ class TooLong(ModelError):
 class Cancelled(KeyboardInterrupt):
     """Ctrl-C, or `ui.cancel()`. `except Exception` does not catch it."""
 
-    output: str | None = None  # what the command that it stopped had printed
+    output = ""  # what the command that it stopped had printed
+
+
+class Interrupted(Cancelled):
+    """Ctrl-C in the middle of a reply. `reply` is the part that had been shown."""
+
+    def __init__(self, reply: Any) -> None:
+        self.reply = reply
 
 
 class FileError(ValueError):

@@ -2,13 +2,9 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from shared.errors import UsageError
-
-if TYPE_CHECKING:
-    from shared.llm.client import Model
-    from shared.ui import UI
 
 
 @dataclass(kw_only=True)
@@ -37,9 +33,9 @@ class Options:
     # v5's extras
     extras: list[str] = field(default_factory=list)
     settings: dict[str, Any] = field(default_factory=dict)  # their flags, by extra
-    # For a program that brings its own: these are used as they are.
-    ui: "UI | None" = None
-    client: "Model | None" = None
+    # For a program that brings its own UI or Model. They are used as they are.
+    ui: Any = None
+    client: Any = None
     # Set by the launcher: the modules whose RULES the mock follows.
     scripts: list[str] = field(default_factory=list)
 

@@ -53,13 +53,13 @@ def parse_rules(deny: list[str], allow: list[str]) -> list[Rule]:
 
 
 def check_denials(deny: list[str], tools: list[str], root: Path) -> None:
-    """A program may have taken one of our tools away, and still deny it."""
-    known = list(dict.fromkeys([*tools, *FILE_TOOLS, "bash"]))
     for rule in parse_rules(deny, []):
-        check(rule, known, root)
+        check(rule, tools, root)
 
 
 def check(rule: Rule, tools: list[str], root: Path) -> None:
+    """A program or an extra may take one of our tools away, and rules may name it."""
+    tools = list(dict.fromkeys([*tools, *FILE_TOOLS, "bash"]))
     if not rule.covers(tools):
         raise UsageError(f"{rule} names no tool. Use {', '.join(tools)}.")
     if not rule.covers(FILE_TOOLS):

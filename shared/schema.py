@@ -13,7 +13,6 @@ from collections.abc import Collection
 from copy import deepcopy
 from typing import Any
 
-from shared.reminders import REMINDERS
 from shared.text import one_line
 
 Json = dict[str, Any]
@@ -158,8 +157,6 @@ def letters(word: str) -> str:
 
 def read_arguments(text: str) -> Any:
     """A call's arguments arrive as a string, which may not be JSON."""
-    if text in REMINDERS:
-        raise ValueError(REMINDERS[text])
     try:
         return json.loads(text)
     except (ValueError, RecursionError):

@@ -1,42 +1,43 @@
 """The agent. A model remembers nothing from one request to the next, so we keep
 a list of messages and send it again each time. That list is the only memory."""
 
-from dataclasses import dataclass, field
-
+from shared.errors import Interrupted
 from shared.launch import launch
-from shared.llm import Message, system, user
-from shared.llm.client import Model
 from shared.llm.endpoint import connect
+from shared.llm.messages import Message, lacks_answer, note, system, user
 from shared.options import Options
-from shared.ui import UI, open_ui
+from shared.ui import open_ui
 
 if __name__ == "__main__":
     launch(__file__)  # reads the command line, then calls main(build(options))
 
 
-@dataclass
 class Agent:
-    model: Model
-    ui: UI
-    prompt: str = "You are Pinocchio, a coding assistant. Be brief, and never lie."
-    messages: list[Message] = field(default_factory=list)
+    def __init__(self, options: Options) -> None:
+        self.model, self.ui = connect(options), open_ui(options)
+        self.prompt = "You are Pinocchio, a coding assistant. Be brief, and never lie."
+        self.messages: list[Message] = []
 
     def turn(self, text: str) -> None:
+        if lacks_answer(self.messages):  # The model would take it up again.
+            self.remember(note("that turn was stopped. Do not resume it unless asked."))
         self.remember(user(text))
-        with self.ui.if_stopped(self.remember):  # After Ctrl-C, it adds a note.
-            self.remember(self.ask())
+        self.remember(self.ask())
 
     def ask(self) -> Message:
         messages = [system(self.prompt), *self.messages]
-        return self.model.complete(messages, self.ui)
+        try:
+            return self.model.complete(messages, self.ui)
+        except Interrupted as stop:  # Ctrl-C. Keep the part that the user has read.
+            self.remember(stop.reply)
+            raise
 
     def remember(self, message: Message) -> None:
         self.messages.append(message)
 
 
 def build(options: Options) -> Agent:
-    model, ui = connect(options), open_ui(options)
-    return Agent(model, ui)
+    return Agent(options)
 
 
 def main(agent: Agent) -> None:

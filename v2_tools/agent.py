@@ -1,62 +1,69 @@
 """The agent. A model remembers nothing from one request to the next, so we keep
 a list of messages and send it again each time. That list is the only memory."""
 
-from dataclasses import dataclass, field
-
-from shared.errors import Failure, error_result
+from shared.errors import Interrupted, StepCap, error_result
 from shared.launch import launch
-from shared.llm import Message, ToolCall, system, tool_result, user
-from shared.llm.client import Model
 from shared.llm.endpoint import connect
+from shared.llm.messages import Message, ToolCall, lacks_answer, note, system, user
 from shared.options import Options
-from shared.ui import UI, open_ui
+from shared.ui import open_ui
 
 if __name__ == "__main__":
     launch(__file__)  # reads the command line, then calls main(build(options))
 
 from .files import FILE_TOOLS
-from .prompt import system_prompt
-from .tools import Toolbox, paired
+from .prompt import PROMPT
+from .results import cancelled, for_model, paired
+from .tools import Toolbox
 
 
-@dataclass
 class Agent:
-    model: Model
-    ui: UI
-    prompt: str
-    tools: Toolbox
-    max_steps: int
-    messages: list[Message] = field(default_factory=list)
+    def __init__(self, options: Options) -> None:
+        self.model, self.ui = connect(options), open_ui(options)
+        self.prompt, self.max_steps = PROMPT, options.max_steps
+        self.tools = Toolbox(options.workspace, [*FILE_TOOLS])
+        self.started: ToolCall | None = None  # the last call whose work began
+        self.messages: list[Message] = []
 
     def turn(self, text: str) -> None:
-        self.tools.seen.clear()
+        if lacks_answer(self.messages):  # The model would take it up again.
+            self.remember(note("that turn was stopped. Do not resume it unless asked."))
         self.remember(user(text))
-        with self.ui.if_stopped(self.remember):  # After Ctrl-C, it adds a note.
-            for _ in range(self.max_steps):
-                reply = self.ask()
-                self.remember(reply)
-                if not reply.get("tool_calls"):
-                    return
-                self.run_all(reply["tool_calls"])
-        raise Failure(f"Stopped at --max-steps {self.max_steps}. Say 'go on' for more.")
+        for _ in range(self.max_steps):
+            reply = self.ask()
+            self.remember(reply)
+            if not reply.get("tool_calls"):
+                return
+            self.run_all(reply["tool_calls"])
+        raise StepCap(f"Stopped at --max-steps {self.max_steps}. Say 'go on' for more.")
 
     def ask(self) -> Message:
         messages = [system(self.prompt), *paired(self.messages)]
-        return self.model.complete(messages, self.ui, self.tools.schemas())
+        try:
+            return self.model.complete(messages, self.ui, self.tools.schemas())
+        except Interrupted as stop:  # Ctrl-C. Keep the part that the user has read.
+            self.remember(stop.reply)
+            raise
 
     def run_all(self, calls: list[ToolCall]) -> None:
-        self.tools.just_read.clear()
-        for call in calls:
-            self.ui.show_call(call)
-            text = self.tools.for_model(call, self.run(call))
-            self.ui.show_result(call, text)
-            self.remember(tool_result(call["id"], text))
+        for number, call in enumerate(calls):
+            try:
+                self.ui.show_call(call)
+                result = self.run(call)
+            except KeyboardInterrupt as stop:
+                for rest in calls[number:]:
+                    self.remember(cancelled(rest, rest is self.started, stop))
+                raise
+            message = for_model(call, result, self.messages)
+            self.ui.show_result(call, message["content"])
+            self.remember(message)
 
     def run(self, call: ToolCall) -> str:
         try:
             request = self.tools.check(call)
             action = request.tool.plan(**request.arguments)
             self.ui.show_change(action.preview)
+            self.started = call
             return action.run()
         except Exception as error:  # The model may be able to fix it, so tell it.
             return error_result(error, self.tools.workspace)
@@ -66,9 +73,7 @@ class Agent:
 
 
 def build(options: Options) -> Agent:
-    model, ui = connect(options), open_ui(options)
-    prompt, tools = system_prompt(options), Toolbox(options.workspace, [*FILE_TOOLS])
-    return Agent(model, ui, prompt, tools, options.max_steps)
+    return Agent(options)
 
 
 def main(agent: Agent) -> None:

@@ -9,14 +9,15 @@ from shared.files.disk import check_writable, read_lines
 from shared.files.excerpts import page, why_no_match
 from shared.files.textfile import TextFile, with_lf
 
-from .tools import MAX_RESULT, Action, Tool
+from .results import MAX_RESULT
+from .tools import Action, Tool
 
 TEXT = {"type": "string"}
 FOLDER = {"type": "string", "default": "."}
 OFFSET = {"type": "integer", "minimum": 1, "default": 1}
 LIMIT = {"type": "integer", "minimum": 1, "default": 2000}
-OLD = {"type": "string", "description": "Lines copied from read_file's result"}
-NEW = {"type": "string", "description": "The same lines, changed"}
+OLD = {"type": "string", "description": "Text copied from the file"}
+NEW = {"type": "string", "description": "What takes its place"}
 UNCHANGED = "Nothing changed: it had that text already, and line ends are kept."
 
 
@@ -79,7 +80,7 @@ FILE_TOOLS = [
     ),
     Tool(
         "read_file",
-        "Read a text file. Give only `path`, unless the file proves too long.",
+        "Read a text file. For part of a long one, give `offset` and `limit` in lines.",
         {
             "type": "object",
             "properties": {"path": TEXT, "offset": OFFSET, "limit": LIMIT},
@@ -89,7 +90,7 @@ FILE_TOOLS = [
     ),
     Tool(
         "write_file",
-        "Create a new file. If the file exists, all that it held is lost.",
+        "Create a file, or replace all that one holds.",
         {
             "type": "object",
             "properties": {"path": TEXT, "content": TEXT},
@@ -99,7 +100,7 @@ FILE_TOOLS = [
     ),
     Tool(
         "edit_file",
-        "Change a file that you have read: `old` must match once, and becomes `new`.",
+        "Change part of a file: `old` must match exactly once, and becomes `new`.",
         {
             "type": "object",
             "properties": {"path": TEXT, "old": OLD, "new": NEW},

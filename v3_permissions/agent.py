@@ -1,62 +1,70 @@
 """The agent. A model remembers nothing from one request to the next, so we keep
 a list of messages and send it again each time. That list is the only memory."""
 
-from dataclasses import dataclass, field
-
-from shared.errors import Failure, error_result
+from shared.errors import Interrupted, StepCap, error_result
 from shared.launch import launch
-from shared.llm import Message, ToolCall, system, tool_result, user
-from shared.llm.client import Model
 from shared.llm.endpoint import connect
+from shared.llm.messages import Message, ToolCall, lacks_answer, note, system, user
 from shared.options import Options
-from shared.ui import UI, open_ui
+from shared.ui import open_ui
 
 if __name__ == "__main__":
     launch(__file__)  # reads the command line, then calls main(build(options))
 
 from .files import FILE_TOOLS
-from .permissions import Gate
-from .prompt import system_prompt
+from .permissions import SKIPPED, Gate, Refused
+from .prompt import PROMPT
+from .results import cancelled, for_model, paired
 from .shell import Shell
-from .tools import Toolbox, paired
+from .tools import Toolbox
 
 
-@dataclass
 class Agent:
-    model: Model
-    ui: UI
-    prompt: str
-    tools: Toolbox
-    max_steps: int
-    shell: Shell
-    gate: Gate
-    messages: list[Message] = field(default_factory=list)
+    def __init__(self, options: Options) -> None:
+        self.model, self.ui = connect(options), open_ui(options)
+        self.prompt, self.max_steps = PROMPT, options.max_steps
+        self.shell = Shell(options.workspace, self.ui)
+        self.tools = Toolbox(options.workspace, [*FILE_TOOLS, self.shell.tool()])
+        self.gate = Gate(options, self.ui)
+        self.started: ToolCall | None = None  # the last call whose work began
+        self.messages: list[Message] = []
 
     def turn(self, text: str) -> None:
         self.gate.check_rules(self.tools.tools)
-        self.tools.seen.clear()
+        if lacks_answer(self.messages):  # The model would take it up again.
+            self.remember(note("that turn was stopped. Do not resume it unless asked."))
         self.remember(user(text))
-        with self.ui.if_stopped(self.remember):  # After Ctrl-C, it adds a note.
-            for _ in range(self.max_steps):
-                reply = self.ask()
-                self.remember(reply)
-                if not reply.get("tool_calls"):
-                    return
-                self.run_all(reply["tool_calls"])
-        raise Failure(f"Stopped at --max-steps {self.max_steps}. Say 'go on' for more.")
+        for _ in range(self.max_steps):
+            reply = self.ask()
+            self.remember(reply)
+            if not reply.get("tool_calls"):
+                return
+            self.run_all(reply["tool_calls"])
+        raise StepCap(f"Stopped at --max-steps {self.max_steps}. Say 'go on' for more.")
 
     def ask(self) -> Message:
         messages = [system(self.prompt), *paired(self.messages)]
-        return self.model.complete(messages, self.ui, self.tools.schemas())
+        try:
+            return self.model.complete(messages, self.ui, self.tools.schemas())
+        except Interrupted as stop:  # Ctrl-C. Keep the part that the user has read.
+            self.remember(stop.reply)
+            raise
 
     def run_all(self, calls: list[ToolCall]) -> None:
-        self.gate.said_no = False
-        self.tools.just_read.clear()
-        for call in calls:
-            self.ui.show_call(call)
-            text = self.tools.for_model(call, self.run(call))
-            self.ui.show_result(call, text)
-            self.remember(tool_result(call["id"], text))
+        said_no = False  # Later calls may count on the one that was refused.
+        for number, call in enumerate(calls):
+            try:
+                self.ui.show_call(call)
+                result = SKIPPED if said_no else self.run(call)
+            except Refused as refusal:
+                result, said_no = error_result(refusal, self.tools.workspace), True
+            except KeyboardInterrupt as stop:
+                for rest in calls[number:]:
+                    self.remember(cancelled(rest, rest is self.started, stop))
+                raise
+            message = for_model(call, result, self.messages)
+            self.ui.show_result(call, message["content"])
+            self.remember(message)
 
     def run(self, call: ToolCall) -> str:
         try:
@@ -65,7 +73,10 @@ class Agent:
             action = request.tool.plan(**request.arguments)
             self.gate.before_run(request, action)
             self.ui.show_change(action.preview)
+            self.started = call
             return action.run()
+        except Refused:
+            raise
         except Exception as error:  # The model may be able to fix it, so tell it.
             return error_result(error, self.tools.workspace)
 
@@ -74,11 +85,7 @@ class Agent:
 
 
 def build(options: Options) -> Agent:
-    model, ui = connect(options), open_ui(options)
-    prompt, tools = system_prompt(options), Toolbox(options.workspace, [*FILE_TOOLS])
-    shell, gate = Shell(options.workspace, ui), Gate(options, ui)
-    tools.tools.append(shell.tool())
-    return Agent(model, ui, prompt, tools, options.max_steps, shell, gate)
+    return Agent(options)
 
 
 def main(agent: Agent) -> None:

@@ -2,7 +2,6 @@
 is stopped by an exception. It is no sandbox: an approved command can do anything."""
 
 import re
-from collections.abc import Callable
 from fnmatch import fnmatchcase
 
 from shared.files.globs import Place
@@ -14,7 +13,7 @@ from .tools import Action, Request, Tool
 
 DENIED = "denied by a rule. Do not look for another way to do it."
 REFUSED = "the user did not approve this, so it was not done."
-SKIPPED = "not run, because the user said no to an earlier call in this reply."
+SKIPPED = "error: not run, because the user said no to an earlier call in this reply."
 SHELL_SYNTAX = r"[;&|<>$`(){}\n\r]"  # Each can join a second action to a command.
 SECRETS = [".env", ".env.*", "*.env", ".envrc", "*.pem", "*.key", "id_rsa*"]
 SECRETS += ["id_ed25519*", ".ssh", ".aws", ".netrc", ".npmrc", ".pypirc", ".pinocchio"]
@@ -26,6 +25,10 @@ DEFAULT_RULES += [Rule("allow", "read_file"), Rule("allow", "list_dir")]
 Subject = Place | str  # what a call acts on: a file or folder, or else a command
 
 
+class Refused(PermissionError):
+    """The user said no, which also stops the rest of that reply's calls."""
+
+
 class Gate:
     """It lives as long as the program, and so do the approvals that it remembers."""
 
@@ -33,16 +36,10 @@ class Gate:
         self.root, self.yes, self.ui = options.workspace.resolve(), options.yes, ui
         self.rules = parse_rules(options.deny, options.allow)  # Each deny comes first.
         self.unchecked = options.deny  # until we know all the tools
-        self.checks: list[Callable[[Request], None]] = []  # Each may raise, to veto.
         self.always: set[str] = set()
-        self.said_no = False  # to a call in the current reply
 
     def before_plan(self, request: Request) -> None:
         """Planning may open a file, so whatever forbids that must come first."""
-        if self.said_no:  # The later calls may count on the one that was refused.
-            raise PermissionError(SKIPPED)
-        for check in self.checks:
-            check(request)
         subject = self.subject_of(request)
         if self.look_up(request.tool.name, subject) == "deny":
             raise PermissionError(DENIED)
@@ -71,12 +68,13 @@ class Gate:
         answer = self.ui.confirm(title, preview or subject, always=scope).strip()
         if answer.lower() in ("a", "always"):
             self.always.add(key)
+        elif not self.ui.can_ask:  # Under -p, nobody was there to say no.
+            raise PermissionError(f"{REFUSED} Ask what to do.")
+        elif answer.lower() in ("", "n", "no"):
+            raise Refused(f"{REFUSED} Ask what to do.")
         elif answer.lower() not in ("y", "yes"):
-            self.said_no = self.ui.can_ask  # Under -p, nobody was there to say it.
-            if answer.lower() in ("", "n", "no"):
-                raise PermissionError(f"{REFUSED} Ask what to do.")
             self.ui.notice("Taken as no, and passed on. To approve, type just y.")
-            raise PermissionError(f"{REFUSED} They said: {answer}")
+            raise Refused(f"{REFUSED} They said: {answer}")
 
     def look_up(self, tool: str, subject: Subject) -> str:
         """The first rule that matches decides. With none, we ask."""

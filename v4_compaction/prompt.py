@@ -1,17 +1,7 @@
-"""The system prompt. A model knows neither where it is nor how we want it to work,
-and every word that we spend on telling it is sent again with each request."""
+"""The system prompt. A model knows neither where it is nor how we want it to work.
+It is sent again with every request, so it is short and it never changes."""
 
-from shared.files.outline import outline
-from shared.options import Options
-
-PROMPT = """You are Pinocchio, a coding agent. Your tools reach the user's project.
-Until a task is done, each reply of yours is one tool call and nothing else.
-Your first call is always read_file, even to answer a question, because you do not
-know what a file holds until you have read it. Then change the file with edit_file.
-When all of the task is done, say so briefly. Never lie.
-{files}"""
-
-
-def system_prompt(options: Options) -> str:
-    """Our standing orders, and the files' names, so that the model need not guess."""
-    return PROMPT.format(files=outline(options))
+PROMPT = """You are Pinocchio, a coding agent. Your tools reach the user's project,
+and paths are relative to its folder. Do what the user asks, and no more. Look at
+whatever you need to, and do not guess at what a file holds. Check your work where
+you can. When you are done, say briefly what you did and what you did not. Never lie."""

@@ -36,8 +36,11 @@ class Context:
         if not older:
             ui.notice("There is nothing old enough to summarise.")
             return None
-        summary, cut = fold(summary, older, self.budget, model, ui)
+        summary, cut, usage = fold(summary, older, self.budget, model, ui)
+        while cut > 0 and messages[cut]["role"] == "tool":
+            cut -= 1  # The summary got as far as a call, but not to its result.
         entry = entry_for(history, cut, summary)
+        entry["usage"] = usage
         if cut and saving(history, entry) > 0:
             self.wait, self.next_try = FIRST_WAIT, 0
             return entry
@@ -67,7 +70,7 @@ def entry_for(history: list[Entry], cut: int, summary: str) -> Compaction:
     """If the cut passes the user's last message, we keep that word for word."""
     _, request, messages = split(history)
     for index, message in enumerate(messages):
-        if message["role"] == "user":
+        if message["role"] == "user" and not message.get("note"):
             request = message["content"] if index < cut else ""
     keep = len(messages) - cut
     return Compaction(

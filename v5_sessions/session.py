@@ -4,47 +4,66 @@ file. Nothing is ever rewritten, so a crash can hurt only the line being written
 import json
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
+from shared.errors import Failure
+from shared.files.disk import open_private
+from shared.files.globs import literal
 from shared.rules import Rule
-from shared.sessions import HEADER, HeldFile, parse, warn_of_damage
+from shared.sessions.choosing import make_folder, opening
+from shared.sessions.records import HEADER, parse, warn_of_damage
+from shared.sessions.spare_copy import SpareCopy
 from shared.ui import UI
 
 from .permissions import Gate
-from .view import Entry, split
+from .view import Entry
 
 
 class Session:
     """One file, which this process alone holds for as long as it runs."""
 
     def __init__(self, path: Path, ui: UI) -> None:
-        self.file, self.ui = HeldFile(path, ui), ui
-        self.path = self.file.path
+        self.path, self.ui = path, ui
+        self.lock = FileLock(f"{self.path}.lock", timeout=0, thread_local=False)
+        self.spare = SpareCopy(self.path, ui)  # in case a command deletes the file
 
     def append(self, entry: Entry) -> None:
         """If the line cannot be written, the Failure ends the turn."""
         line = json.dumps(entry).encode() + b"\n"
-        self.file.append(lead_in(self.file.contents()) + line)
+        with self.spare.saving(len(line), self.take_lock):
+            line = lead_in(self.spare.data) + line
+            with open_private(self.path) as file:  # It appends, and closing flushes.
+                file.write(line)
+        self.spare.add(line)
 
     def load(self) -> list[Entry]:
-        """Take the file's lock, and return the history that it holds."""
-        return read_history(self.file.take(), self.ui)
+        """Lock the file, and return the history that it holds."""
+        with opening(self.path):  # This refuses a file that is no session.
+            self.take_lock()
+            data = self.path.read_bytes() if self.path.exists() else b""
+        self.spare.add(data)
+        return read_history(data, self.ui)
+
+    def take_lock(self) -> None:
+        """The system frees a lock when its holder dies, however that happens."""
+        self.close()
+        make_folder(self.path.parent)
+        try:
+            self.lock.acquire()
+        except Timeout:
+            raise Failure(f"{self.path} is in use. Close the other process.") from None
+
+    def close(self) -> None:
+        """Let go of the lock, so that another agent can open the session."""
+        self.lock.release(force=True)
 
     def protect(self, gate: Gate) -> None:
         """No file tool may change the live session, and reading it needs approval."""
-        for glob in (self.file.glob, self.file.glob + ".lock"):
+        session = literal(self.path)
+        for glob in (session, session + ".lock"):
             gate.rules.insert(0, Rule("deny", "write_file", glob))
             gate.rules.insert(0, Rule("deny", "edit_file", glob))
-        gate.rules.append(Rule("ask", "read_file", self.file.glob))
-
-    def close(self) -> None:
-        """Let go of the lock. The end of the process does that too."""
-        self.file.release()
-
-
-def is_unfinished(history: list[Entry]) -> bool:
-    """Whether the last turn has no answer. A crash leaves no note to say so."""
-    _, _, recent = split(history)
-    last = recent[-1] if recent else None
-    return last is not None and (last["role"] != "assistant" or "tool_calls" in last)
+        gate.rules.append(Rule("ask", "read_file", session))
 
 
 def lead_in(data: bytearray) -> bytes:

@@ -6,15 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from shared.errors import ErrorResult
 from shared.files.disk import with_home
-from shared.just_read import JustRead
-from shared.llm import Message, ToolCall, tool_result
+from shared.llm import ToolCall
 from shared.schema import Json, checked, read_arguments
-
-MAX_RESULT = 20_000  # characters
-UNKNOWN = "error: interrupted, outcome unknown. Check before you try it again."
-REPEATED = "\n[You have made this call before, with this result. Try another way.]"
 
 
 @dataclass
@@ -50,8 +44,6 @@ class Toolbox:
 
     def __init__(self, workspace: Path, tools: list[Tool]) -> None:
         self.workspace, self.tools = workspace.resolve(), tools
-        self.seen: list[tuple[object, str]] = []  # this turn's calls and results
-        self.just_read = JustRead()  # It stops a write that was made blind.
 
     def schemas(self) -> list[Json]:
         """All that the model ever learns about our tools."""
@@ -72,18 +64,7 @@ class Toolbox:
         path = arguments.get("path")
         if path is not None:  # Here, so that no tool can forget it.
             arguments["path"] = inside(self.workspace, path)
-            self.just_read.check(name, arguments["path"])
         return Request(tools[name], arguments, path)
-
-    def for_model(self, call: ToolCall, result: str) -> str:
-        """Limit a result's size, and tell a model that is going round in circles."""
-        text = str(result) or "(empty)"
-        if len(text) > MAX_RESULT:
-            text = text[:MAX_RESULT] + "\n[Cut here. For the rest, ask for less.]"
-        repeats = self.seen.count((call["function"], text))
-        self.seen.append((call["function"], text))
-        too_many = 1 if isinstance(result, ErrorResult) else 2  # A second look is fair.
-        return text + REPEATED if repeats >= too_many else text
 
 
 def inside(workspace: Path, name: str) -> Path:
@@ -92,19 +73,3 @@ def inside(workspace: Path, name: str) -> Path:
     if not path.is_relative_to(workspace):
         raise ValueError(f"{name} is outside the workspace. Use a relative path.")
     return path
-
-
-def paired(messages: list[Message]) -> list[Message]:
-    """Give each call exactly one result, or the server will refuse the request."""
-    sent: list[Message] = []
-    slots: dict[str, int] = {}  # for each call, where in `sent` its result goes
-    for message in messages:
-        if message["role"] != "tool":
-            sent.append(message)
-            slots = {}
-            for call in message.get("tool_calls", []):
-                slots[call["id"]] = len(sent)
-                sent.append(tool_result(call["id"], UNKNOWN))  # until we find better
-        elif message["tool_call_id"] in slots:
-            sent[slots.pop(message["tool_call_id"])] = message
-    return sent

@@ -1,12 +1,13 @@
 """The history only ever grows, but the model is sent a view of it: one summary,
 then the recent messages. The summary is itself an entry in the history."""
 
-from typing import Literal, TypedDict, final
+from typing import Literal, NotRequired, TypedDict, final
 
 from shared.files.excerpts import size_of
-from shared.llm import Message, system, user
-from shared.llm.client import Model
+from shared.llm.messages import NEVER_SENT, Message, user
 from shared.schema import Json
+
+SUMMARY = "Summary of the conversation:\n"
 
 
 @final  # This tells a type checker that an entry with a "role" is a Message.
@@ -18,6 +19,7 @@ class Compaction(TypedDict):
     request: str  # the user's last message, word for word, if the cut has passed it
     summarised: int  # how many messages the summary took in
     keep: int  # how many stay in view, counted backwards from this entry
+    usage: NotRequired[list[Json]]  # the server's counts, for each request that it took
 
 
 Entry = Message | Compaction
@@ -49,22 +51,22 @@ def orders(history: list[Entry]) -> list[Message]:
 
 def preface(summary: str, request: str) -> list[Message]:
     """These are user messages, because many servers allow only one system message."""
-    messages = [user(f"Summary of the conversation:\n{summary}")] if summary else []
+    messages = [user(SUMMARY + summary)] if summary else []
     return [*messages, user(request)] if request else messages
 
 
-def measure(
-    prompt: str, schemas: list[Json], history: list[Entry], model: Model
-) -> dict[str, int]:
-    """Each part of the next request. The server's last count corrects our guess."""
-    summary, request, recent = split(history)
+def measure(sent: list[Message], schemas: list[Json], density: float) -> dict[str, int]:
+    """Each part of a request. `density` is the server's last count over our guess."""
+    prompts = [message for message in sent if message["role"] == "system"]
+    rest = sent[len(prompts) :]
+    summary = [first for first in rest[:1] if first["content"].startswith(SUMMARY)]
     guesses = {
-        "system prompt": tokens([system(prompt), *orders(history)]),
+        "system prompt": tokens(prompts),
         "tools": tokens(schemas),
-        "summary": tokens(preface(summary, request)),
-        "messages": tokens(recent),
+        "summary": tokens(summary),
+        "messages": tokens(rest[len(summary) :]),
     }
-    return {part: round(guess * model.density) for part, guess in guesses.items()}
+    return {part: round(guess * density) for part, guess in guesses.items()}
 
 
 def tokens(items: list[Message] | list[Json]) -> int:
@@ -72,5 +74,6 @@ def tokens(items: list[Message] | list[Json]) -> int:
     size = 0
     for item in items:
         for name, value in item.items():  # Arguments and reasoning are sent too.
-            size += len(name) + size_of(str(value)) + 8  # 8 for JSON's punctuation
+            if name not in NEVER_SENT:
+                size += len(name) + size_of(str(value)) + 8  # 8 for the punctuation
     return size // 4

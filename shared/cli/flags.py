@@ -62,7 +62,7 @@ def parse(folder: Path, argv: Sequence[str]) -> Options:
     if "session" in given:
         given["session"] = home_path(given["session"])
     if stage >= 2 and "workspace" not in given:
-        given["workspace"] = default_workspace(folder.name)
+        given["workspace"] = default_workspace(folder.name, has_gate=stage >= 3)
     if (folder / "script.py").exists():
         scripts.insert(0, f"{stages.package_of(folder)}.script")
     return Options(**with_environment(given), scripts=scripts)
@@ -80,7 +80,8 @@ def parser_for(stage: int) -> Parser:
     faults = f"the mock misbehaves once: {', '.join(FAULTS)}"
     add("--fault", choices=FAULTS, metavar="NAME", help=faults)
     if stage >= 2:
-        where = "the workspace (default: here; in the tutorial's checkout, playground/)"
+        usual = "here; in the tutorial's checkout, " if stage >= 3 else ""
+        where = f"the workspace (default: {usual}playground/)"
         add("--cwd", dest="workspace", type=directory, metavar="DIR", help=where)
         add("--max-steps", type=positive, metavar="N", help="per turn (default: 50)")
     if stage >= 3:
@@ -119,13 +120,15 @@ def with_environment(given: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
-def default_workspace(name: str) -> Path:
-    """Here, unless that would set an agent loose on the tutorial's own files."""
+def default_workspace(name: str, has_gate: bool) -> Path:
+    """Here, but not in the tutorial's own files, and not for a stage with no gate."""
     here = Path.cwd()
     checkout = stages.checkout_around(here)
-    if checkout is None or checkout / "playground" in here.parents:
+    if checkout and checkout / "playground" in here.parents:
         return here
-    playground = checkout / "playground" / name
+    if has_gate and not checkout:
+        return here
+    playground = (checkout or here) / "playground" / name
     if not playground.exists():
         stages.copy_sample(playground)
     return playground

@@ -17,7 +17,7 @@ STAGES = [ROOT / name for name in NAMES]
 # The source files that each stage adds. All but agent.py are carried forward as is.
 ADDS = [
     ["agent.py"],
-    ["tools.py", "files.py", "prompt.py"],
+    ["tools.py", "results.py", "files.py", "prompt.py"],
     ["permissions.py", "shell.py"],
     ["compaction.py", "view.py", "summary.py"],
     ["session.py"],

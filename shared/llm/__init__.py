@@ -1,5 +1,5 @@
 """One request to a Chat Completions server, and the messages that it carries."""
 
-from shared.llm.messages import Message, ToolCall, system, tool_result, user
+from shared.llm.messages import Message, ToolCall, note, system, tool_result, user
 
-__all__ = ["Message", "ToolCall", "system", "tool_result", "user"]
+__all__ = ["Message", "ToolCall", "note", "system", "tool_result", "user"]

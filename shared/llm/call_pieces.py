@@ -4,7 +4,10 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from shared.errors import ModelError
 from shared.llm.outgoing import STRICT_JSON, is_object
+
+MAX_CALLS = 1000  # in one reply
 
 
 @dataclass
@@ -49,6 +52,14 @@ def last_version(text: str) -> str:
     return version
 
 
+def check_count(calls: list[Any]) -> None:
+    if len(calls) > MAX_CALLS:
+        raise ModelError(
+            f"The reply has over {MAX_CALLS:,} tool calls, so none was run. "
+            "Ask for less at a time."
+        )
+
+
 def add_piece(calls: list[Call], piece: Call) -> None:
     call = owner(calls, piece)
     if call is None:
@@ -68,11 +79,13 @@ def owner(calls: list[Call], piece: Call) -> Call | None:
     for call in reversed(here):
         if not piece.id or call.id in ("", piece.id):
             return None if opens_another(piece, call) else call
-    if piece.name:
+    text = "".join(piece.pieces).lstrip()
+    is_middle = text[:1] not in "{" and piece.name in [call.name for call in here[-1:]]
+    if piece.name and not is_middle:
         return None
-    # With no name it opens nothing, even though its index or its id is new.
+    # It opens nothing, even though its index or its id is new.
     same_id = [call for call in calls if piece.id and call.id == piece.id]
-    unfinished = [call for call in here[-1:] if call.pieces and not call.is_whole()]
+    unfinished = [call for call in here[-1:] if not call.is_whole()]
     return next(reversed(same_id or unfinished), None)
 
 

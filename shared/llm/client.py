@@ -1,35 +1,40 @@
-"""One request to a model: sent, streamed, and tried again where that can help."""
+"""One request to a model: sent, streamed, and tried again where that can help.
+
+The reply is returned as the server gave it. Nothing here depends on what it says.
+"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 import httpx
 
-from shared.errors import ModelError
+from shared.errors import Interrupted, ModelError
 from shared.llm.encoding import Encoder
 from shared.llm.messages import Message, names_of
 from shared.llm.outgoing import outgoing
 from shared.llm.providers import GENERIC_KEY, Provider
-from shared.llm.rewrite import step_in
 from shared.llm.server_errors import Transient, advice_on_connecting, refusal
 from shared.llm.stream import Json, read_reply
-from shared.llm.stumbles import (
-    Work,
-    blind_changes,
-    reading,
-    work_in,
-)
-from shared.llm.written_calls import with_written_calls
-from shared.text import one_line
-from shared.ui import UI
+from shared.llm.usage import counts
+from shared.llm.written_calls import read_written_calls
+from shared.text import clean, one_line
 
 PAUSES = (0.5, 1, 2)  # seconds before each retry, unless the server names a wait
 MAX_WAIT = 120
-FILE_TOOLS = {"read_file", "edit_file"}
 EMPTY = (
     "The model's reply was empty, or all reasoning. Ask again; "
     "if it keeps happening, raise its output limit or its window."
 )
+
+
+class Listener(Protocol):
+    """What a request needs of the screen. `check` raises if the user has cancelled."""
+
+    def emit(self, kind: str, /, **fields: Any) -> None: ...
+    def request(self, url: str, body: Json, quiet: bool) -> None: ...
+    def pause(self, seconds: float) -> None: ...
+    def check(self) -> None: ...
 
 
 @dataclass
@@ -47,39 +52,22 @@ class Model:
     def complete(
         self,
         messages: Sequence[Message],
-        ui: UI,
+        ui: Listener,
         tools: Sequence[Json] = (),
         *,
         quiet: bool = False,
     ) -> Message:
         """The model's next message. Unless `quiet`, it streams to the screen."""
-
-        def ask_plainly(plain: list[Message]) -> tuple[Message, Json]:
-            return self.send(self.body(plain, []), ui, quiet=True)
-
-        work = self.work_to_help(messages, tools)
-        if work and work.is_stuck and (own := step_in(work, messages, ui, ask_plainly)):
-            return own
         body = self.body(messages, tools)
-        reply, usage = self.send(body, ui, quiet)
-        work = work or self.work_to_help(messages, tools)  # We may know the server now.
-        reply = with_written_calls(reply, body, ui, may_be_small=bool(work))
-        if work and (paths := blind_changes(reply, messages)):
-            ui.notice("The model would change a file unseen. Reading it first.")
-            reply = reply | reading(work.unread(*paths))
-        ui.emit("reply", message=reply, usage=usage, quiet=quiet)
+        reply = self.send(body, ui, quiet)
+        if notice := read_written_calls(reply, body, self.provider.is_local):
+            ui.emit("notice", text=notice)
+        ui.emit("reply", message=reply, usage=reply.get("usage", {}), quiet=quiet)
         if not reply["content"].strip() and not reply.get("tool_calls"):
             raise ModelError(EMPTY)
         return reply
 
-    def work_to_help(
-        self, messages: Sequence[Message], tools: Sequence[Json]
-    ) -> Work | None:
-        """Only a model on the user's own hardware, with our file tools, gets help."""
-        can_edit = self.provider.is_local and set(names_of(tools)) >= FILE_TOOLS
-        return work_in(messages) if can_edit else None
-
-    def send(self, body: Json, ui: UI, quiet: bool) -> tuple[Message, Json]:
+    def send(self, body: Json, ui: Listener, quiet: bool) -> Message:
         pauses = list(PAUSES)
         while True:
             try:
@@ -106,10 +94,13 @@ class Model:
             body |= {"tool_choice": None, "parallel_tool_calls": None}
         return {name: value for name, value in body.items() if value is not None}
 
-    def attempt(self, body: Json, ui: UI, quiet: bool) -> tuple[Message, Json]:
+    def attempt(self, body: Json, ui: Listener, quiet: bool) -> Message:
+        shown = []
+
         def on_piece(kind: str, text: str) -> None:
             ui.check()  # A summary can be cancelled too.
             if not quiet:
+                shown.append(text if kind == "text" else "")
                 ui.emit(kind, text=text)
 
         ui.request(str(self.url.copy_with(query=None)), body, quiet)
@@ -120,22 +111,22 @@ class Model:
             with request as response:
                 if response.is_success:
                     chunks = response.iter_bytes()
-                    reply, usage = read_reply(chunks, on_piece, self.recognise)
+                    reply = read_reply(chunks, on_piece)
                     keep_connection(response, chunks)
-                    if isinstance(counted := usage.get("prompt_tokens"), int):
+                    if counted := counts(reply.get("usage"))["tokens_in"]:
                         self.density = min(max(4 * counted / len(content), 1), 4)
-                    return reply, usage
+                    return reply
                 text = next(response.iter_bytes(65_536), b"").decode(errors="replace")
                 raise refusal(response.status_code, text, response.headers)
         except httpx.HTTPError as error:
             raise self.tidy(self.explain(error)) from None
         except ModelError as error:
             raise self.tidy(error) from None
-
-    def recognise(self, fingerprint: object) -> None:
-        """Ollama signs its replies, so its models are helped at any address."""
-        if fingerprint == "fp_ollama" and not self.provider.is_local:
-            self.provider = replace(self.provider, is_local=True)
+        except KeyboardInterrupt:
+            if not (text := clean("".join(shown))).strip():
+                raise
+            part = Message(role="assistant", content=text, cut_short=True)
+            raise Interrupted(part) from None
 
     def authorization(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.key}"} if self.key else {}

@@ -3,6 +3,7 @@
 import importlib
 import ipaddress
 import os
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
@@ -16,7 +17,7 @@ TIMEOUT = httpx.Timeout(MAX_SILENCE, connect=5)
 
 
 def connect(options: Options) -> Model:
-    if options.client:
+    if isinstance(options.client, Model):
         return options.client
     name = options.provider or ("" if options.base_url else "mock")
     if name and name not in PROVIDERS:
@@ -66,18 +67,23 @@ def key(provider: Provider) -> str:
 
 def http(url: httpx.URL) -> httpx.Client:
     try:
-        if not is_loopback(url.host):
-            return httpx.Client(timeout=TIMEOUT)
-        # Naming a transport keeps any proxy out. Plain HTTP has no certificates to
-        # check, and loading them is slow.
-        direct = httpx.HTTPTransport(verify=url.scheme == "https")
-        return httpx.Client(timeout=TIMEOUT, transport=direct)
+        # Plain HTTP has no certificates to check, and loading them is slow.
+        way = httpx.HTTPTransport(verify=url.scheme == "https", proxy=proxy_for(url))
+        return httpx.Client(timeout=TIMEOUT, transport=way)
     except (ImportError, ValueError, httpx.InvalidURL):
         advice = "Unset ALL_PROXY, or set HTTPS_PROXY to an http:// address."
         raise UsageError(f"Your proxy setting cannot be used. {advice}") from None
     except OSError as error:
         advice = "Check SSL_CERT_FILE and SSL_CERT_DIR."
         raise UsageError(f"Cannot load certificates: {error}. {advice}") from None
+
+
+def proxy_for(url: httpx.URL) -> str | None:
+    """httpx would choose one itself, but fails on an IPv6 range in NO_PROXY."""
+    if is_loopback(url.host) or any(map(proxy_bypass, [url.host, url.netloc.decode()])):
+        return None
+    proxy = getproxies().get(url.scheme) or getproxies().get("all")
+    return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
 
 def is_loopback(host: str) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NotRequired, TypedDict, cast, final
 
 
@@ -28,7 +28,14 @@ class Message(TypedDict):
     reasoning_content: NotRequired[str]
     reasoning: NotRequired[str]
     reasoning_details: NotRequired[list[dict[str, Any]]]
-    cut_short: NotRequired[bool]  # ours, never sent: the reply was stopped early
+    # The rest are for us and the session file, and are never sent.
+    usage: NotRequired[dict[str, Any]]  # the server's count of this request's tokens
+    cut_short: NotRequired[bool]  # The reply was stopped early.
+    from_text: NotRequired[bool]  # The calls were read from `content`.
+    note: NotRequired[bool]  # The program wrote this, and not the user.
+
+
+NEVER_SENT = {"usage", "cut_short", "from_text", "note", "copy"}
 
 
 def system(text: str) -> Message:
@@ -58,10 +65,17 @@ def new_call(name: str, /, **arguments: object) -> ToolCall:
     return {"id": new_call_id(), "type": "function", "function": function}
 
 
-def stopped(why: str, seen: str = "") -> Message:
-    """Ends a turn that had no answer, so that its request does not still stand."""
-    note = f"[{why}, so I stopped here. I will not go on unless I am asked to.]"
-    return {"role": "assistant", "content": f"{seen}\n\n{note}".lstrip()}
+def note(text: str) -> Message:
+    """Words of ours for the model. No role is ours, so they say whose they are."""
+    return user(f"[Note from the agent program: {text}]") | {"note": True}
+
+
+def lacks_answer(messages: Sequence[Message]) -> bool:
+    """Whether the last turn stopped before the model had finished, for any reason."""
+    if not messages or messages[-1]["role"] == "system" or messages[-1].get("note"):
+        return False
+    last = messages[-1]
+    return last["role"] != "assistant" or "tool_calls" in last or "cut_short" in last
 
 
 FIELDS = {

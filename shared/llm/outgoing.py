@@ -32,16 +32,12 @@ def outgoing(
             sent.append({"role": role, "tool_call_id": call_id, "content": content})
         elif role == "user":
             if last["role"] == "tool" and not provider.user_may_follow_tool:
-                sent.append({"role": "assistant", "content": "(interrupted)"})
+                sent.append({"role": "assistant", "content": "[No reply was made.]"})
             add(sent, {"role": role, "content": content})
         elif content.strip() or message.get("tool_calls"):
             if last["role"] == "system":
                 sent.append({"role": "user", "content": "(this message was lost)"})
             add(sent, reply(message, provider, ids, tools))
-    if provider.is_local and any("reasoning_content" in wire for wire in sent):
-        for wire in sent:  # Such a server may want it on our own replies too.
-            if wire["role"] == "assistant":
-                wire.setdefault("reasoning_content", "")
     if provider.thinks_in_content:
         put_back_thinking(sent)
     return sent
@@ -68,7 +64,9 @@ def add(sent: list[Wire], message: Wire) -> None:
 def reply(
     message: Message, provider: Provider, ids: "CallIds", tools: Container[str]
 ) -> Wire:
-    wire: Wire = {"role": "assistant", "content": message["content"]}
+    # Calls that were read from the text go back once, as calls.
+    content = "" if message.get("from_text") else message["content"]
+    wire: Wire = {"role": "assistant", "content": content}
     for name in provider.echoes:
         if name in message:
             wire[name] = message.get(name)

@@ -17,7 +17,7 @@ class Provider:
     takes_stream_options: bool = True
     call_id: str = r"[\w-]{1,40}"  # a call's id is replaced unless it fits this
     user_may_follow_tool: bool = True
-    is_local: bool = False  # Its model may be a small one, which the client helps.
+    is_local: bool = False  # It may pass on a tool call as the text that it is.
     module: str = ""  # For a model in this process: who has its `transport(options)`.
 
 

@@ -17,7 +17,8 @@ OVERFLOW = re.compile(
     "|(prompt|input)( [(][^()]{0,30}[)])?[ _](is[ _])?too[ _]long"
     "|context length of only|exceeds the maximum number of tokens allowed"
     "|exceeded model token limit|prompt exceeds max length|range of input length"
-    r"|prompt token count of \d+ exceeds|reduce the length of the (messages|input)",
+    r"|prompt token count of \d+ exceeds|reduce the length of the (messages|input)"
+    "|no user query found in messages",  # Ollama has dropped it, to make room.
     re.IGNORECASE,
 )
 CHECK_ADDRESS = "Check --base-url, which often ends in /v1."

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from shared.errors import ModelError
-from shared.llm.call_pieces import Call, add_piece, once_each
+from shared.llm.call_pieces import Call, add_piece, check_count, once_each
 from shared.llm.messages import Message, ToolCall, new_call_id
 from shared.llm.server_errors import CHECK_ADDRESS, Transient, cause_in, refusal
 from shared.llm.sse import events
@@ -20,11 +20,9 @@ CUT_OFF = "The stream ended before the reply did."
 
 
 def read_reply(
-    chunks: Iterable[bytes],
-    on_piece: Callable[[str, str], None],
-    on_fingerprint: Callable[[object], None] = lambda _: None,
-) -> tuple[Message, Json]:
-    """The message and its token counts. `on_piece` gets text as it arrives."""
+    chunks: Iterable[bytes], on_piece: Callable[[str, str], None]
+) -> Message:
+    """The whole message. `on_piece` gets its text as it arrives."""
     reply = Reply(on_piece)
     for kind, data in events(chunks):
         if data.strip() == "[DONE]":
@@ -36,7 +34,6 @@ def read_reply(
             if isinstance(chunk, list) or chunk.get("error"):
                 raise refusal(200, data, {})
             reply.add(chunk)
-            on_fingerprint(chunk.get("system_fingerprint"))
             if kind == "body" and not reply.begun:
                 raise ValueError("no choices")
         except (ValueError, TypeError, AttributeError, LookupError) as error:
@@ -50,7 +47,7 @@ def read_reply(
     if reply.finish in FAILED:
         raise Transient(f"The server gave up on the reply ({reply.finish}).")
     reply.keep_content(*reply.thinking.rest())
-    return reply.message(), reply.usage
+    return reply.message()
 
 
 @dataclass
@@ -130,6 +127,7 @@ class Reply:
             arguments = "" if arguments is None else json.dumps(arguments)
         pieces, extra = [arguments] if arguments else [], piece.get("extra_content")
         add_piece(self.calls, Call(index, call_id, name, pieces, extra))
+        check_count(self.calls)
         if arguments:
             self.on_piece("arguments", arguments)
 
@@ -146,6 +144,8 @@ class Reply:
             message["cut_short"] = True
         if calls := self.tool_calls():
             message["tool_calls"] = calls
+        if self.usage:
+            message["usage"] = self.usage
         return message
 
     def tool_calls(self) -> list[ToolCall]:

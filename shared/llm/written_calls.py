@@ -1,21 +1,17 @@
 """Calls that a model wrote as text, because its server did not recognise them.
 
-A reply counts if it is nothing but calls. So do calls in the model's own markers that
-end a reply, on a line after a finished sentence, as a server would take those too.
-Any other is never run. If one has its lines to itself, the model is told so, because
-it probably meant to make the call and has gone on to imagine the result.
+From a local server, a reply that is nothing but calls is taken as those calls. Any
+other text is never run, since the user may have asked to see it.
 """
 
 import json
 import re
 from typing import Any
 
+from shared.llm.call_pieces import check_count
 from shared.llm.messages import Function, Message, names_of, new_call_id
-from shared.llm.missing_calls import reminder_for, request_in
-from shared.reminders import QUOTED, REMINDERS
 from shared.schema import Json
 from shared.text import clean, count
-from shared.ui import UI
 
 MARKER = (
     r"<(?:tool_calls?|function_calls?)>|\[TOOL_CALLS\]|<\|(?:python_tag|tool_call)\|>"
@@ -29,83 +25,32 @@ WRAPPING = re.compile(
 NAME_FIRST = re.compile(r"<function=([^<>\s]+)>\s*|([\w.-]+)\[ARGS\]\s*")
 PARAMETER = re.compile(r"<parameter=([^<>\s]+)>\n?(.*?)\n?</parameter>\s*", re.DOTALL)
 NAME = re.compile(r"""(?:["']name["']\s*:\s*["']|<function=)([\w.-]+)""")
-START = rf"\{{\s*{NAME.pattern}.,\s*.(?:arguments|parameters)"
-OPENING = re.compile(rf"[\[\s]*{START}")
-STRAY = re.compile(rf"^[ \t]*{START}", re.MULTILINE)
+OPENING = re.compile(rf"[\[\s]*\{{\s*{NAME.pattern}.,\s*.(?:arguments|parameters)")
+# The last two are DeepSeek's, old and new.
+SIGN = re.compile(rf'{NAME.pattern}|{MARKER}|invoke name="([\w.-]+)|tool\u2581sep')
 ARGUMENTS = ("arguments", "parameters", "args", "input")
 LENIENT_JSON = json.JSONDecoder(strict=False)  # A line break may be left unescaped.
 
 
-def with_written_calls(
-    reply: Message, request: Json, ui: UI, may_be_small: bool
-) -> Message:
-    """The reply, with the calls in its text made into real ones."""
+def read_written_calls(reply: Message, request: Json, is_local: bool) -> str:
+    """Add to a reply the calls that its text is. Returns what to tell the user."""
     tools = names_of(request.get("tools", []))
     wants_text = "response_format" in request or request.get("tool_choice") == "none"
     if not tools or wants_text or reply.get("tool_calls"):
-        return reply
-    said, written = split(reply["content"])
-    asked = [m["content"] for m in request["messages"] if m["role"] == "user"]
-    calls = calls_in(written, tools, "".join(asked[-1:]))
-    if calls:
-        ui.notice(f"The model's text was taken as {count(len(calls), 'tool call')}.")
-    elif stray := stray_call(reply["content"], tools, request, may_be_small):
-        said, calls = stray
-        ui.notice("The reply has a tool call amid its text. That is not run.")
-    elif reminder := reminder_for(reply, request["messages"], tools, may_be_small):
-        # Its words are dropped. Left in view, they are what a weak model says again.
-        said, calls = "", [reminder]
-        ui.notice("The reply seems to lack a tool call. The model is reminded.")
-    else:
-        if any(name in tools for name in NAME.findall(reply["content"])):
-            ui.notice("The reply seems to quote a tool call. A quotation is not run.")
-        return reply
-    made = reply.copy()
-    made["content"] = said
-    made["tool_calls"] = [
-        {"id": new_call_id(), "type": "function", "function": call} for call in calls
-    ]
-    return made
+        return ""
+    if is_local and (calls := calls_in(reply["content"].strip(), tools)):
+        check_count(calls)
+        reply["from_text"] = True
+        reply["tool_calls"] = [
+            {"id": new_call_id(), "type": "function", "function": f} for f in calls
+        ]
+        return f"The model's text was taken as {count(len(calls), 'tool call')}."
+    if any("".join(name) in ["", *tools] for name in SIGN.findall(reply["content"])):
+        return "The reply has text that looks like a tool call. It was not run."
+    return ""
 
 
-def stray_call(
-    text: str, tools: list[str], request: Json, may_be_small: bool
-) -> tuple[str, list[Function]] | None:
-    """The text as far as a call on a line of its own, and a call that cannot run.
-
-    A model that does it twice running is left alone: it means it as a quotation.
-    """
-    if REMINDERS[QUOTED] in request["messages"][-1]["content"]:
-        return None
-    found = STRAY.search(text)
-    if not found or found[1] not in tools:
-        return None
-    before = text[: found.start()].rstrip()
-    try:
-        end = LENIENT_JSON.raw_decode(text, text.index("{", found.start()))[1]
-    except (ValueError, RecursionError):
-        return None
-    is_quoted = before.endswith((":", ">")) or before.count("```") % 2
-    is_at_work = request["messages"][-1]["content"].startswith("error:")
-    # A small model may introduce the call that it means to make, and stop there.
-    is_unasked = found[1] not in request_in(request["messages"])
-    is_meant = is_at_work or (may_be_small and is_unasked and end == len(text.rstrip()))
-    if (is_quoted and not is_meant) or text[end:].partition("\n")[0].strip():
-        return None
-    return text[:end], [{"name": found[1], "arguments": QUOTED}]
-
-
-def split(text: str) -> tuple[str, str]:
-    """What the model said first, and what may be calls."""
-    if marked := MARKED.search(text):
-        said = text[: marked.start()].strip()
-        # A colon or an open code block introduces a quotation.
-        if said.endswith(tuple(".!。")) and said.count("```") % 2 == 0:
-            return said, text[marked.start() :]
-    return "", text.strip()
-
-
-def calls_in(text: str, tools: list[str], asked: str) -> list[Function]:
+def calls_in(text: str, tools: list[str]) -> list[Function]:
     at = after_wrapping(text, 0)
     marked = bool(MARKED.search(text[:at]) or NAME_FIRST.match(text, at))
     values: list[Any] = []
@@ -116,7 +61,7 @@ def calls_in(text: str, tools: list[str], asked: str) -> list[Function]:
         except (ValueError, RecursionError):
             return broken(text[at:], marked, tools, values)
         at = after_wrapping(text, end)
-    calls = [as_call(value, marked, tools, asked) for value in values]
+    calls = [as_call(value, marked, tools) for value in values]
     return [call for call in calls if call] if all(calls) else []
 
 
@@ -150,15 +95,14 @@ def unwrapped(value: Any) -> list[Any]:
     return [value]
 
 
-def as_call(value: Any, marked: bool, tools: list[str], asked: str) -> Function | None:
+def as_call(value: Any, marked: bool, tools: list[str]) -> Function | None:
     """Without a marker, JSON may be the answer. Only a call's exact shape will do."""
     if not isinstance(value, dict):
         return None
     rest = {key: value[key] for key in value if key not in ("type", "id", "index")}
     name = rest.pop("name", "") or rest.pop("tool", "") or rest.pop("function", "")
     key = next((key for key in ARGUMENTS if key in rest), "")
-    # A tool that does not exist gets an error, unless the user asked to see its call.
-    invented = key == "arguments" and str(name) not in asked
+    invented = key == "arguments"  # The model is then told that there is no such tool.
     if not marked and not (list(rest) == [key] and (name in tools or invented)):
         return None
     arguments = (rest[key] if key else rest) or {}

@@ -1,6 +1,5 @@
 """Searching: with a `search` tool if there is one, or else by listing and reading."""
 
-from shared.files.outline import NOT_OPENED
 from shared.mock.actions import use
 from shared.mock.chat import Answer, Call, Chat, Step
 from shared.mock.reports import not_offered, report
@@ -9,6 +8,7 @@ from shared.text import count, one_line
 MAX_CALLS = 30
 MAX_ROUNDS = 4  # of folders within folders
 MAX_LINES = 20
+NOT_OPENED = {"node_modules", "venv", "build", "dist", "target", "vendor"}
 
 
 def search(chat: Chat, text: str, path: str) -> Answer:

@@ -1,11 +1,14 @@
-"""Which file a run saves to."""
+"""Which file a run saves to, and whether it can."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
-from shared.errors import UsageError
+from shared.errors import Failure, UsageError
 from shared.options import Options
+from shared.sessions.records import MAX_SIZE, TOO_LARGE, is_session
 
 FOLDER = ".pinocchio"
 
@@ -13,14 +16,32 @@ FOLDER = ".pinocchio"
 def choose_file(options: Options) -> Path:
     """The one that was named, the latest with -c, or else a new one."""
     if options.session:
-        return options.session
-    folder = options.workspace / FOLDER
+        return Path(os.path.realpath(options.session))  # One file has one lock.
+    folder = Path(os.path.realpath(options.workspace / FOLDER))
     if not options.resume_latest:
         return folder / f"{datetime.now():%Y%m%d-%H%M%S-%f}.jsonl"
     files = [file for file in folder.glob("*.jsonl") if file.is_file()]
     if not files:
         raise UsageError(f"There is no session in {folder}. Leave out --continue.")
-    return max(files, key=lambda file: (file.stat().st_mtime_ns, file))
+    return max(files, key=lambda file: (file.stat().st_mtime_ns, file)).resolve()
+
+
+@contextmanager
+def opening(path: Path) -> Iterator[None]:
+    """Refuse a file that cannot be a session. If the block succeeds, it is private."""
+    try:
+        if path.exists() and not is_session(path):
+            raise Failure(f"{path} is not a session (UTF-8 JSONL). Name another.")
+        if path.exists() and path.stat().st_size > MAX_SIZE:
+            raise Failure(f"{path} {TOO_LARGE}")
+        yield
+        if path.exists():
+            path.chmod(path.stat().st_mode & 0o700)
+    except OSError as error:
+        raise Failure(
+            f"Cannot keep a session in {path.parent}: {error.strerror}. "
+            "Name a file where you can write, as in: pinocchio v5 ~/chat.jsonl"
+        ) from error
 
 
 def make_folder(folder: Path) -> None:

@@ -10,6 +10,8 @@ from shared.llm.messages import as_message
 from shared.ui import UI
 
 HEADER = b'{"type": "session", "version": 1}\n'
+MAX_SIZE = 200_000_000  # bytes. All of a session is held in memory.
+TOO_LARGE = "is full: a session holds 200 MB at most. Start a new one."
 
 
 def parse(line: bytes) -> Any:
@@ -90,7 +92,7 @@ def damaged_branch(history: Sequence[Any]) -> int:
             size += 1
             if entry.get("copy"):
                 missing -= 1
-            elif entry["role"] == "user":
+            elif entry["role"] == "user" and not entry.get("note"):
                 sizes.append(size)
                 in_turn = True
         if in_turn:

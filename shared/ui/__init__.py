@@ -8,7 +8,7 @@ __all__ = ["UI", "open_ui"]
 
 
 def open_ui(options: Options) -> UI:
-    if options.ui:
+    if isinstance(options.ui, UI):
         return options.ui
     if options.json:
         return JsonUI(options)

@@ -7,20 +7,18 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from shared.errors import Cancelled, Failure, ModelError
+from shared.errors import Cancelled, Failure
 from shared.files.diffs import Diff
+from shared.llm.usage import total
 from shared.options import Options
 from shared.ui.keyboard import read_piped, take_typing
 from shared.ui.results import Results
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
-
-    from shared.llm import Message
-    from shared.ui.progress import Progress
 
 Event = dict[str, Any]
 # A slash and a word, and one more word at most. Anything longer is a sentence.
@@ -31,19 +29,14 @@ SHORT_LINES, SHORT_TEXT = 30, 4_000  # A change past either is shown by its size
 
 @dataclass
 class Outcome:
-    """How the latest turn went. Token counts are the server's."""
+    """How the latest turn went."""
 
     answer: str = ""
     error: str = ""
-    requests: int = 0  # that were answered, summaries among them
-    tokens_in: int = 0
-    tokens_out: int = 0
+    usages: list[Any] = field(default_factory=list)  # of each reply, summaries too
 
     def count(self, reply: Event) -> None:
-        sent, made = map(reply["usage"].get, ("prompt_tokens", "completion_tokens"))
-        self.requests += 1
-        self.tokens_in += sent if isinstance(sent, int) else 0
-        self.tokens_out += made if isinstance(made, int) else 0
+        self.usages.append(reply["usage"])
         if not reply["quiet"]:
             self.answer = reply["message"]["content"]
 
@@ -59,7 +52,6 @@ class UI:
         self.listeners: list[Callable[[Event], None]] = []
         self.outcome = Outcome()
         self.last_sent: list[Any] = []
-        self.turns: list[Progress] = []  # under way: a subagent's is above its parent's
         self.cancelled = False
         self.unread = False  # Whoever was reading our output has gone.
         self.asked: object = None  # the preview in the latest question
@@ -80,8 +72,6 @@ class UI:
         if self.unread and kind in STARTS_WORK:  # What is under way may finish.
             raise Cancelled
         self.results.follow(event)
-        if self.turns:
-            self.turns[-1].follow(event)
         for listener in self.listeners:
             listener(event)
         if kind == "reply" and self.wire:
@@ -129,23 +119,6 @@ class UI:
             work.cancel()
 
     @contextmanager
-    def if_stopped(self, remember: Callable[["Message"], None]) -> Iterator[None]:
-        """If Ctrl-C or a model's error ends this block, `remember` how far it got."""
-        from shared.ui.progress import Progress  # It needs llm, which imports us.
-
-        self.turns.append(Progress())
-        try:
-            yield
-        except (KeyboardInterrupt, SystemExit, ModelError) as stop:
-            for message in self.turns[-1].ending(stop):
-                remember(message)
-            raise
-        finally:
-            self.turns.pop()
-            if not self.turns:
-                self.cancelled = False
-
-    @contextmanager
     def turn(self) -> Iterator[None]:
         """An expected failure, or Ctrl-C, ends this block and not the program."""
         outcome = self.outcome = Outcome()
@@ -157,13 +130,13 @@ class UI:
         except KeyboardInterrupt:
             status, outcome.error = 130, "Interrupted."
         finally:
+            self.cancelled = False
             with self.writing():
                 self.settle()
         if status:
             outcome.answer = ""
             self.emit("error", text=outcome.error)
-        tokens = {"tokens_in": outcome.tokens_in, "tokens_out": outcome.tokens_out}
-        self.emit("done", ok=not status, answer=outcome.answer, **tokens)
+        self.emit("done", ok=not status, answer=outcome.answer, **total(outcome.usages))
         if self.prompt is not None and not self.unread:
             self.status = status
 
@@ -232,15 +205,11 @@ class UI:
         if not self.can_ask:
             self.notice(f"Refused {title}: -p cannot ask. Use --allow or --yes.")
             return ""
-        for progress in self.turns[-1:]:
-            progress.asking = True
         self.asked = preview
         self.typed_ahead += take_typing(patient=True)
         self.emit("question", title=title, preview=str(preview), always=always)
         answer = self.read_answer() or ""
         self.check()
-        for progress in self.turns[-1:]:
-            progress.asking = False
         return answer
 
     def read_answer(self) -> str | None:

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from shared.llm.usage import in_words
 from shared.text import count, one_line, visible
 from shared.ui import tool_calls
 from shared.ui.base import Event
@@ -84,9 +85,8 @@ def retry(event: Event, width: int) -> Rows:
 
 
 def done(event: Event, width: int) -> Rows:
-    if event["tokens_in"]:
-        sent, received = event["tokens_in"], event["tokens_out"]
-        yield [(f"[tokens: {sent:,} in, {received:,} out]", "dim")]
+    if words := in_words(event):
+        yield [(f"[tokens: {words}]", "dim")]
 
 
 def compaction(event: Event, width: int) -> Rows:
@@ -124,6 +124,8 @@ def message_row(prefix: str, message: Mapping[str, Any], width: int) -> Row:
     words = [str(message.get("content") or message.get("summary") or "")]
     if "role" not in message and "branch" in message:
         role, words = "branch", [f"from turn {message['branch']}"]
+    if message.get("from_text"):
+        words = ["(as text)"]
     for made in message.get("tool_calls") or []:
         function = made["function"]
         words.append(f"{function['name']}({arguments_of(function['arguments'])})")

@@ -4,9 +4,7 @@ import pytest
 
 from harness import calls, posix, say
 from shared.files.excerpts import why_no_match
-from shared.files.outline import outline
 from shared.files.textfile import TextFile
-from shared.options import Options
 
 
 @pytest.mark.parametrize(
@@ -76,14 +74,3 @@ def test_a_broken_link_costs_a_listing_nothing(bench):
     (bench.dir / "dead").symlink_to("x" * 300)
     (bench.dir / "loop").symlink_to("loop")
     assert {"dead", "loop", "greet.py"} <= set(bench.use("list_dir").split())
-
-
-def test_the_outline_opens_folders_while_there_is_room(tmp_path):
-    for name in [".env", "a\u00e9.py", "src/pkg/b.py", "node_modules/c.js"]:
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).touch()
-    options = Options(workspace=tmp_path)
-    assert '["a\u00e9.py", "node_modules/", "src/pkg/b.py"].' in outline(options)
-    for number in range(200):
-        (tmp_path / f"file-{number}").touch()
-    assert len(outline(options)) < 700 and outline(options).endswith(" more.")

@@ -74,7 +74,8 @@ def test_the_capstone_leaves_no_process(is_dropped, capsys):
 @windows
 def test_a_command_ends_even_if_we_are_killed(is_dropped):
     code = (
-        "import sys, shared.process as p; p.start([sys.executable, 'hold.py']).wait()"
+        "import sys, shared.commands.process as p\n"
+        "p.start([sys.executable, 'hold.py']).wait()"
     )
     argv = [sys._base_executable, "-c", code]  # A venv's launcher has a job of its own.
     with subprocess.Popen(argv, env=child_environment()) as agent:

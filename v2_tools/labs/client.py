@@ -6,10 +6,9 @@ from typing import Any
 import httpx
 
 from shared.llm import Message
-from shared.llm.client import Model
+from shared.llm.client import Listener, Model
 from shared.llm.server_errors import refusal
 from shared.llm.sse import lines
-from shared.ui import UI
 
 from .stream import read_reply
 
@@ -20,9 +19,7 @@ def with_your_reader(model: Model) -> Model:
 
 
 class Client(Model):
-    def attempt(
-        self, body: dict[str, Any], ui: UI, quiet: bool
-    ) -> tuple[Message, dict[str, Any]]:
+    def attempt(self, body: dict[str, Any], ui: Listener, quiet: bool) -> Message:
         """Send one request. Model.complete calls this, and tries again if need be."""
         ui.request(str(self.url.copy_with(query=None)), body, quiet)
         content = self.encoder.encode(body)
@@ -33,9 +30,8 @@ class Client(Model):
                 if not got.is_success:
                     text = got.read().decode(errors="replace")
                     raise self.tidy(refusal(got.status_code, text, got.headers))
-                reply = read_reply(
+                return read_reply(
                     lines(got.iter_bytes()), lambda text: ui.emit("text", text=text)
                 )
-                return reply, {}  # with no count of tokens
         except httpx.HTTPError as error:
             raise self.tidy(self.explain(error)) from None

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
-from shared.sessions import parse
+from shared.sessions.records import parse
 from shared.text import count, visible
 from shared.ui.drawing import message_row
 from shared.ui.tool_calls import parsed

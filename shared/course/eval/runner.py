@@ -20,6 +20,7 @@ from shared.course.eval.workspace import Workspace, copy_of
 from shared.course.player import child_environment
 from shared.files.disk import open_private
 from shared.llm.messages import tool_result, user
+from shared.llm.usage import counts
 from shared.text import count, one_line
 from shared.ui.base import Event
 
@@ -68,8 +69,8 @@ class Runner:
                 run.stopped = capped  # A learner's loop may have no cap of its own.
                 return False
             case {"type": "reply", "message": message, "usage": dict(usage)}:
-                run.tokens_in += whole(usage.get("prompt_tokens"))
-                run.tokens_out += whole(usage.get("completion_tokens"))
+                run.tokens_in += counts(usage)["tokens_in"] or 0
+                run.tokens_out += counts(usage)["tokens_out"] or 0
                 if not event.get("quiet"):
                     run.steps += 1
                     history.append(message)
@@ -176,7 +177,3 @@ def keep_session(session: Path, history: list[object]) -> None:
         with open_private(session) as file:
             for entry in [{"type": "session", "version": 1}, *history]:
                 file.write(json.dumps(entry).encode() + b"\n")
-
-
-def whole(number: object) -> int:
-    return number if isinstance(number, int) else 0

@@ -94,7 +94,6 @@ def approve_reading(agent: Agent, path: str) -> None:
         "type": "function",
         "function": {"name": "read_file", "arguments": json.dumps({"path": path})},
     }
-    agent.gate.said_no = False  # An earlier no was about something else.
     request = agent.tools.check(call)
     agent.gate.before_plan(request)
     agent.gate.before_run(request, Action(run=str))

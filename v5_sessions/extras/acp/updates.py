@@ -16,7 +16,8 @@ from shared.ui.base import Event
 from shared.ui.drawing import COMMANDS, plain, rows_for
 from shared.ui.tool_calls import parsed
 
-from ...tools import UNKNOWN, inside
+from ...results import UNKNOWN
+from ...tools import inside
 
 KINDS = {"read_file": "read", "list_dir": "read", "search": "search"}
 KINDS |= {"write_file": "edit", "edit_file": "edit", "bash": "execute"}

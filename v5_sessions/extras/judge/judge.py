@@ -8,6 +8,7 @@ from dataclasses import replace
 from shared.errors import ModelError
 from shared.llm import Message, user
 from shared.llm.client import Model
+from shared.llm.usage import in_words, total
 from shared.options import Options
 from shared.text import one_line
 from shared.ui import UI
@@ -46,18 +47,17 @@ def install(agent: Extended, options: Options) -> None:
 
 def only_reads(command: str, model: Model, ui: UI) -> bool:
     """The judge gets the command alone, with none of the conversation."""
-    began, before = time.monotonic(), replace(ui.outcome)
+    began, before = time.monotonic(), len(ui.outcome.usages)
     try:
         reply = complete_in_time(user(PROMPT.format(command=command)), model, ui)
         word = "" if reply.get("cut_short") else reply["content"].lower().strip(" .\n")
         verdict = VERDICTS.get(word, f'unclear, "{one_line(reply["content"], 60)}"')
     except ModelError as error:
         word, verdict = "", f"no verdict. {str(error).rstrip('.')}"
-    sent = ui.outcome.tokens_in - before.tokens_in
-    made = ui.outcome.tokens_out - before.tokens_out
+    cost = in_words(total(ui.outcome.usages[before:])) or "not counted"
     seconds = time.monotonic() - began
     wait = f", {seconds:.0f} s" if seconds >= TIMEOUT / 2 else ""
-    ui.notice(f"The judge: {verdict}. [tokens: {sent:,} in, {made:,} out{wait}]")
+    ui.notice(f"The judge: {verdict}. [tokens: {cost}{wait}]")
     return word == "read"
 
 

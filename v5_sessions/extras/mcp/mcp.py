@@ -14,7 +14,8 @@ from shared.text import one_line
 
 from ...files import OFFSET
 from ...permissions import Gate, matches
-from ...tools import MAX_RESULT, Action, Tool
+from ...results import MAX_RESULT
+from ...tools import Action, Tool
 from .. import Extended
 from .servers import Remote, start_servers
 

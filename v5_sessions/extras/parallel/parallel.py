@@ -1,14 +1,14 @@
 """Calls that only read cannot disturb each other, so they may run side by side.
 Any other call runs alone, and nothing moves past it."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import takewhile
 
-from shared.llm import ToolCall, tool_result
+from shared.llm import ToolCall
 from shared.options import Options
 
 from ...agent import Agent
-from .. import Extended
+from .. import Extended, Run
 
 READ_ONLY = {"read_file", "list_dir"}
 MAX_AT_ONCE = 8
@@ -18,28 +18,32 @@ def install(agent: Extended, options: Options) -> None:
     agent.scheduler = side_by_side
 
 
-def side_by_side(agent: Agent, calls: list[ToolCall]) -> None:
-    """Every call still goes through `agent.run`, and so through the gate."""
-    agent.gate.said_no = False
-    agent.tools.just_read.clear()
-    pool = ThreadPoolExecutor(MAX_AT_ONCE)
-    try:
-        while calls:
-            reads = list(takewhile(lambda call: is_quiet_read(agent, call), calls))
-            group = reads or calls[:1]
-            if len(group) > 1:
-                agent.ui.notice(f"Running {len(group)} calls side by side.")
-            for call in group:
-                agent.ui.show_call(call)
-            # map gives results in the order of the calls, whichever finishes first.
-            results = pool.map(agent.run, group) if reads else [agent.run(group[0])]
-            for call, result in zip(group, results, strict=True):
-                text = agent.tools.for_model(call, result)
-                agent.ui.show_result(call, text)
-                agent.remember(tool_result(call["id"], text))
-            calls = calls[len(group) :]
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C should not wait.
+def side_by_side(agent: Agent, calls: list[ToolCall], run: Run) -> Run:
+    """`run_all` still takes the calls in order, but may find one already under way."""
+    begun: dict[str, Future[str]] = {}
+
+    def begin_reads(first: int) -> None:
+        reads = list(takewhile(lambda call: is_quiet_read(agent, call), calls[first:]))
+        if len(reads) > 1:
+            agent.ui.notice(f"Running {len(reads)} calls side by side.")
+            pool = ThreadPoolExecutor(MAX_AT_ONCE)
+            for call in reads:  # Each still goes through `Agent.run`, and the gate.
+                begun[call["id"]] = pool.submit(run, call)
+            pool.shutdown(wait=False)
+
+    def result_of(call: ToolCall) -> str:
+        if call["id"] not in begun:
+            begin_reads(calls.index(call))
+        if call["id"] not in begun:
+            return run(call)
+        try:
+            return begun[call["id"]].result()
+        except KeyboardInterrupt:
+            for work in begun.values():
+                work.cancel()
+            raise
+
+    return result_of
 
 
 def is_quiet_read(agent: Agent, call: ToolCall) -> bool:

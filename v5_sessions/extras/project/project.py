@@ -1,14 +1,13 @@
 """What the model should know about this project: its standing orders, its skills,
 and the files that you name with @. Each is only text, read through the gate."""
 
-import json
 import os
 import re
 from pathlib import Path
 
 from shared.errors import ErrorResult
 from shared.files.excerpts import size_of
-from shared.llm import ToolCall
+from shared.llm.messages import new_call
 from shared.options import Options
 from shared.rules import Rule
 
@@ -39,7 +38,7 @@ def install(agent: Extended, options: Options) -> None:
     agent.itemisers.append(by_file)
 
 
-def mentioned(agent: Agent, typed: str) -> str:
+def mentioned(agent: Extended, typed: str) -> str:
     files = ""
     for path in dict.fromkeys(a or b for a, b in MENTION.findall(typed)):
         # A word such as @dataclass is not a misspelled file.
@@ -53,9 +52,10 @@ def mentioned(agent: Agent, typed: str) -> str:
 
 def by_file(agent: Agent, sizes: Sizes) -> Sizes:
     """The same total, with each file on a line of its own."""
-    _, request, recent = split(agent.messages)
-    texts = [("system prompt", agent.prompt), ("summary", request)]
-    for part, text in texts + [("messages", m["content"]) for m in recent]:
+    summary, request, recent = split(agent.messages)
+    texts = [("system prompt", agent.prompt), ("summary", summary)]
+    texts += [("messages", request)] + [("messages", m["content"]) for m in recent]
+    for part, text in texts:
         for block in BLOCK.finditer(text):
             name, size = f"file {block[1]}", size_of(block[0]) // 4
             sizes[part] -= size
@@ -63,7 +63,7 @@ def by_file(agent: Agent, sizes: Sizes) -> Sizes:
     return sizes
 
 
-def attach(agent: Agent, path: str, room: int | None = None) -> str:
+def attach(agent: Extended, path: str, room: int | None = None) -> str:
     """A file, ready to be sent, or else nothing. The user is told which."""
     text = read(agent, path)
     if text is not None and room is not None and size_of(text) // 4 > room:
@@ -80,23 +80,16 @@ def announce(agent: Agent, label: str, text: str) -> str:
     return block
 
 
-def read(agent: Agent, path: str) -> str | None:
+def read(agent: Extended, path: str) -> str | None:
     """As if the model had asked, so that the workspace and the rules both apply."""
-    arguments = json.dumps({"path": path})
-    call: ToolCall = {
-        "id": "",
-        "type": "function",
-        "function": {"name": "read_file", "arguments": arguments},
-    }
-    agent.gate.said_no = False  # An earlier no was about something else.
-    text = agent.run(call)
+    text = agent.run_for_user(new_call("read_file", path=path))
     if isinstance(text, ErrorResult):
         agent.ui.notice(f"Left out {path}: {text[7:].partition('. ')[0].rstrip('.')}.")
         return None
     return text
 
 
-def add_skills(agent: Agent, root: Path) -> None:
+def add_skills(agent: Extended, root: Path) -> None:
     """The prompt gets a line for each. The rest is loaded if the model asks."""
     paths: dict[str, str] = {}
     for file in skill_files(root):

@@ -1,14 +1,14 @@
 """A subagent is a tool whose function is another agent. The child starts with an
 empty list, and all that it reads stays there: only its answer comes back."""
 
-from dataclasses import replace
+from copy import copy
 
-from shared.errors import Failure
+from shared.errors import Cancelled, Failure
 from shared.options import Options
 from shared.rules import Rule
-from shared.ui.base import Event
 
 from ...compaction import Context
+from ...permissions import Refused
 from ...session import Session
 from ...tools import Action, Tool, Toolbox
 from ...view import Entry, view
@@ -44,29 +44,28 @@ class Unsaved(Session):
 
 
 def run_child(parent: Extended, prompt: str) -> str:
+    child = copy(parent)  # It shares the parent's model, screen, shell and gate.
     others = [tool for tool in parent.tools.tools if tool.name != "task"]
-    child = replace(  # a copy, with the parent's own model, screen, shell and gate
-        parent,
-        messages=[],
-        tools=Toolbox(parent.tools.workspace, others),
-        context=Context(parent.context.budget),
-        session=Unsaved(parent.session.path, parent.ui),
-        wrappers={},  # They are for turns that the user began.
-    )
-    noes: list[bool] = []
+    child.tools = Toolbox(parent.tools.workspace, others)
+    child.messages, child.session = [], Unsaved(parent.session.path, parent.ui)
+    child.context = Context(parent.context.budget)
+    child.wrappers = {}  # They are for turns that the user began.
+    refusals = parent.gate.refusals
+    answer = answer_of(child, prompt)
+    if parent.gate.refusals > refusals:  # A no to the child stops the parent's reply.
+        raise Refused(f"the user refused a call of the subagent's. It said: {answer}")
+    return answer
 
-    def listen(event: Event) -> None:
-        noes.append(parent.gate.said_no)
 
-    parent.ui.listeners.append(listen)
-    parent.ui.notice("A subagent starts, with an empty history.")
+def answer_of(child: Extended, prompt: str) -> str:
+    child.ui.notice("A subagent starts, with an empty history.")
     try:
         child.turn(prompt)
     except Failure as error:
         return f"error: the subagent failed and is gone. Check its work. ({error})"
+    except KeyboardInterrupt:  # What the child's command printed is not this call's.
+        raise Cancelled from None
     finally:
-        parent.ui.listeners.remove(listen)
-        parent.gate.said_no = any(noes)  # A no to the child stops the parent's reply.
-        parent.ui.notice("The subagent has ended.")
+        child.ui.notice("The subagent has ended.")
     answer = view(child.messages)[-1]
     return answer["content"] + ("\n[Cut short.]" if answer.get("cut_short") else "")

@@ -47,7 +47,7 @@ def turns_in(history: list[Entry]) -> tuple[list[Turn], int]:
             # If damage has cost us that turn, draw the branch from the start.
             current = entry["branch"] if entry["branch"] in range(len(turns)) else 0
             is_open = False
-        elif entry.get("role") == "user" and not entry.get("copy"):
+        elif entry.get("role") == "user" and not entry.keys() & {"copy", "note"}:
             words = entry["content"].rpartition("</file>\n")[2]  # without @files
             turns.append(Turn(words, current, index))
             current, is_open = len(turns) - 1, True

@@ -29,7 +29,7 @@ def install(agent: Extended, options: Options) -> None:
         for _ in range(1 + MAX_RETRIES):
             turn(text)
             is_idle = text == request and not watch.changed_in_this_turn()
-            if agent.ui.can_ask and (watch.said_no or is_idle):  # never under -p
+            if agent.ui.can_ask and (watch.said_no() or is_idle):  # never under -p
                 if watch.changed_since_a_check():  # Tell the user, and not the model.
                     check(agent, command, watch)
                 return

@@ -2,10 +2,8 @@
 
 import os
 
-from shared.ui.base import Event
-
-from ...agent import Agent
 from ...tools import Request
+from .. import Extended
 
 READ_ONLY = {"read_file", "list_dir"}
 IGNORED = {".git", ".pinocchio", "__pycache__", ".pytest_cache", ".mypy_cache"}
@@ -14,15 +12,14 @@ Snapshot = dict[str, tuple[int, int, int]]
 
 
 class Watch:
-    def __init__(self, agent: Agent) -> None:
+    def __init__(self, agent: Extended) -> None:
         self.agent = agent
         agent.gate.checks.append(self.before_call)
-        agent.ui.listeners.append(self.after_event)
         self.checked: Snapshot | None = None  # None: only reads since the last check
         self.reset()
 
     def reset(self) -> None:
-        self.said_no = False
+        self.refusals = self.agent.gate.refusals
         self.before: Snapshot | None = None
 
     def before_call(self, request: Request) -> None:
@@ -30,9 +27,8 @@ class Watch:
             now = self.snapshot()
             self.before, self.checked = self.before or now, self.checked or now
 
-    def after_event(self, event: Event) -> None:
-        if event["type"] == "result" and self.agent.gate.said_no:
-            self.said_no = True
+    def said_no(self) -> bool:
+        return self.agent.gate.refusals > self.refusals
 
     def changed_in_this_turn(self) -> bool:
         return self.differs_from(self.before)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -34,16 +33,6 @@ def outline(options: Options) -> str:
         shown.pop()
     more = f" and {len(names) - len(shown):,} more" if shown != names else ""
     return f"When we began, the project's files were {listed(shown)}{more}."
-
-
-def names_from(prompt: str) -> list[str]:
-    """The files that an outline in this prompt lists."""
-    found = re.search(r"the project's files were (\[.*\])", prompt)
-    try:
-        names = json.loads(found[1]) if found else []
-    except ValueError:  # A prompt of the user's own may have the same words.
-        return []
-    return [name for name in map(str, names) if not name.endswith("/")]
 
 
 def names_in(root: Path, folder: str) -> list[str]:
