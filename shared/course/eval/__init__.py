@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
-from shared.cli import flags
+from shared.cli import extras, flags
 from shared.commands import sandbox
 from shared.course.diff import locate
 from shared.course.eval import report, results, task
@@ -57,6 +57,10 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     ]:
         words = f"{meaning} (default: {default})"
         add(flag, type=flags.positive, default=default, metavar="N", help=words)
+    chosen = "extras to turn on, such as small"
+    add(
+        "--with", dest="extras", action="append", default=[], metavar="A,B", help=chosen
+    )
     add("--prompt", type=flags.home_path, metavar="FILE", help="the system prompt")
     out = "a new folder for results and sessions (default: one in work/evals/)"
     add("--out", type=flags.home_path, metavar="DIR", help=out)
@@ -89,15 +93,18 @@ def validate(tasks: list[Task]) -> int:
 def evaluate(args: argparse.Namespace, tasks: list[Task]) -> int:
     agent, options = locate(args.agent), model_options(args)
     model = connect(options).name  # A wrong flag or a missing key shows now.
+    chosen = extras.take_chosen({"extras": args.extras}, agent)["extras"]
     prompt = task.text_in(args.prompt).strip() if args.prompt else None
     folder = results_folder(args.out, agent)
     no_sandbox = sandbox.why_unavailable()
     if not options.uses_mock:
         agree(no_sandbox, len(tasks) * args.repeat * args.max_steps, args.yes)
     caps = {"max_steps": args.max_steps, "timeout": args.timeout}
-    runner = Runner(agent, flags_for(options), prompt, sandboxed=not no_sandbox, **caps)
+    given = flags_for(options) + [f"--with={name}" for name in chosen]
+    runner = Runner(agent, given, prompt, sandboxed=not no_sandbox, **caps)
     settings = {
         "agent": agent.name,
+        "with": ",".join(chosen),
         "provider": options.provider,
         "model": model,
         "mock": options.uses_mock,

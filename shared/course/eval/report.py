@@ -63,7 +63,8 @@ def compared(name: str, sides: list[list[Run]], total: bool = False) -> list[str
 
 def describe(results: Results, indent: str = "") -> str:
     get = results.settings.get
-    text = f"{get('agent')} with {get('model')}"
+    extras = f" --with {get('with')}" if get("with") else ""
+    text = f"{get('agent')}{extras}{',' if extras else ''} with {get('model')}"
     if get("extra_body"):
         text += f" {json.dumps(get('extra_body'))}"
     if get("prompt_file"):

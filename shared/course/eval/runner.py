@@ -31,7 +31,7 @@ GRACE = 3  # seconds for an agent to end its commands and leave
 @dataclass
 class Runner:
     agent: Path
-    model_flags: list[str]
+    agent_flags: list[str]
     prompt: str | None
     max_steps: int
     timeout: int
@@ -85,7 +85,7 @@ class Runner:
 
     def flags(self, workspace: Workspace, session: Path) -> list[str]:
         stage = stages.number_of(self.agent)
-        flags = [*self.model_flags, "--json", f"--print={workspace.task.request}"]
+        flags = [*self.agent_flags, "--json", f"--print={workspace.task.request}"]
         if stage >= 2:
             flags += [f"--cwd={workspace.path}", f"--max-steps={self.max_steps}"]
         if stage >= 3:

@@ -1,4 +1,4 @@
-"""A short list of a workspace's files, for the system prompt."""
+"""A short list of the project's files, since a small model guesses at their names."""
 
 import json
 import os
