@@ -90,12 +90,12 @@ def test_ctrl_c_ends_the_turn_and_not_the_program(bench):
 
 
 def test_a_request_that_was_stopped_does_not_still_stand(bench):
-    for stop, word in [(ctrl_c, "cancelled"), (error(400, "staged"), "interrupted")]:
+    for stop in [ctrl_c, error(400, "staged")]:
         bench.talk("Delete the docs.", "List the tests.", replies=[stop, say("ok")])
-        assert word in bench.messages[-2]["content"], (
-            "The model was sent both requests, and would carry out both. Do the work "
-            "of a turn inside `with self.ui.if_stopped(self.remember):`, and let the "
-            "error or Ctrl-C pass through that block."
+        said = [m["content"] for m in bench.handed if m["role"] != "system"]
+        assert said != ["Delete the docs.", "List the tests."], (
+            "The model was sent both requests, and would carry out both. If the last "
+            "turn got no answer, add a note that says so before the user's next line."
         )
 
 

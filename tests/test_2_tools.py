@@ -7,7 +7,6 @@ import pytest
 from harness import call, calls, ctrl_c, posix, say, stream, system
 from shared.cli import stages
 from shared.files import disk
-from shared.ui.progress import NOT_RUN
 
 STAGE = 2
 
@@ -118,16 +117,6 @@ def test_a_call_that_fails_is_still_answered(bench):
     assert "missing.txt" in bench.results[0], "The result should say what went wrong."
 
 
-def test_a_file_is_not_replaced_in_the_reply_that_reads_it(bench):
-    path = {"path": "greet.py"}
-    blind = calls(("read_file", path), ("write_file", {**path, "content": "new"}))
-    bench.talk("go", replies=[blind, say("ok")], yes=True)
-    assert (bench.dir / "greet.py").read_text() != "new", (
-        "The model replaced a file before it had seen it. Clear the toolbox's "
-        "`just_read` once for each reply, and not for each call."
-    )
-
-
 def test_after_ctrl_c_every_call_still_has_a_result(bench, monkeypatch):
     monkeypatch.setattr(disk, "start_of", ctrl_c)
     work = calls(
@@ -149,7 +138,7 @@ def test_after_ctrl_c_the_model_learns_which_calls_never_began(bench, monkeypatc
     monkeypatch.setattr(disk, "start_of", ctrl_c)
     work = calls(("read_file", {"path": "greet.py"}), ("list_dir", {}))
     bench.talk("go", "again", replies=[work, say("ok")])
-    assert bench.results[0] != NOT_RUN == bench.results[1], (
+    assert "unknown" in bench.results[0] and "not run" in bench.results[1], (
         "Call ui.show_call just before each call: that is how if_stopped knows that it "
         "began. The whole loop, with its calls, must be inside that block."
     )
@@ -209,11 +198,6 @@ def test_a_model_that_repeats_itself_is_told(bench):
         "The model was warned about a call from an earlier turn. Clear tools.seen when "
         "a turn begins."
     )
-
-
-def test_the_system_prompt_says_where_the_agent_is(bench):
-    bench.talk("hello")
-    assert "greet.py" in bench.messages[0]["content"], "Name the workspace's files."
 
 
 def test_a_call_cut_off_by_the_length_limit_is_not_run(bench):

@@ -6,7 +6,6 @@ import pytest
 
 from harness import Lifeline, call, calls, ctrl_c, posix, say, shell
 from shared.mock.commands import PYTHON
-from shared.ui.progress import NOT_RUN
 
 STAGE = 3
 SHOW_VARIABLES = """import os
@@ -171,7 +170,7 @@ def test_after_a_no_the_rest_of_that_reply_is_not_run(bench):
 
 def test_ctrl_c_at_a_question_means_that_nothing_was_run(bench):
     bench.talk("go", ctrl_c, "again", replies=[bash("ls", "pwd"), say("ok")])
-    assert bench.results == [NOT_RUN, NOT_RUN], (
+    assert ["not run" in result for result in bench.results] == [True, True], (
         "Ctrl-C at a question should end the turn. Do not catch it."
     )
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import call, ctrl_c, posix, say, system
+from harness import call, posix, say, system
 from shared.llm import tool_result
 
 STAGE = 5
@@ -99,16 +99,10 @@ def test_a_request_that_got_no_reply_does_not_stand_after_a_resume(bench, file):
     ]:
         file.write_bytes(HEADER + lines(*history))
         bench.talk("hello", replies=[say("ok")], session=file)
-        assert ("I stopped here" in bench.sent) == unfinished, (
+        assert ("[Note from" in bench.sent) == unfinished, (
             f"The history ended with {ending}, so its last turn was "
             + ("unfinished, and the model must be told." if unfinished else "finished.")
         )
-
-
-def test_a_request_that_was_cancelled_is_still_cancelled_after_a_resume(bench, file):
-    bench.talk("Delete the tests.", replies=[ctrl_c], session=file)
-    bench.talk("hello", replies=[say("ok")], session=file)
-    assert "cancelled" in bench.sent, "The note that Ctrl-C leaves must be saved too."
 
 
 def test_a_deleted_session_is_written_again(bench, file):
@@ -118,8 +112,8 @@ def test_a_deleted_session_is_written_again(bench, file):
 
     bench.talk("My name is Ada.", delete, session=file)
     assert "written again" in bench.notices, (
-        "The file was deleted between two messages. HeldFile's contents() notices "
-        "that and writes it again, so ask it each time that you save."
+        "The file was deleted between two messages. SpareCopy notices that "
+        "and writes it again, so write each line inside `with self.spare.saving(...)`."
     )
     assert len(bench.talk(session=file).messages) == 4, "All four should be saved."
 

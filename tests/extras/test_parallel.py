@@ -46,15 +46,17 @@ def test_every_read_meets_the_gate_and_a_no_stops_the_rest(bench):
     assert all(map(str.__contains__, bench.results, clues)), bench.results
 
 
-def test_a_check_on_the_gate_sees_reads_mentions_and_a_childs_calls(bench):
+def test_a_check_on_the_gate_sees_reads_mentions_and_a_childs_calls(bench, monkeypatch):
     seen = []
+
+    def install(agent, options):
+        agent.gate.checks.append(lambda request: seen.append(request.path or ""))
+
+    monkeypatch.setattr("v5_sessions.extras.tree.tree.install", install)
     work = calls(read("notes.txt"), read("README.md"), ("task", {"prompt": "list"}))
     bench.talk(
         "@greet.py",
         replies=[work, call("list_dir"), say("listed"), say("ok")],
-        adapt=lambda agent: agent.gate.checks.append(
-            lambda r: seen.append(r.path or "")
-        ),
-        extras=["parallel", "project", "subagents"],
+        extras=["parallel", "project", "subagents", "tree"],
     )
     assert sorted(seen) == ["", ".", "README.md", "greet.py", "notes.txt"]

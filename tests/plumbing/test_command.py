@@ -65,9 +65,16 @@ def test_a_mangled_key_is_refused_without_being_shown(run, monkeypatch):
 
 def test_print_puts_the_answer_alone_on_stdout(run, tmp_path):
     (tmp_path / "a").touch()
-    assert run("v2_tools", "-p", "list")[:2] == (0, "I see: a\n")
+    assert run("v2_tools", "--cwd", ".", "-p", "list")[:2] == (0, "I see: a\n")
     assert run("v2", "-p", "list", "--max-steps", "1")[:2] == (1, "")
     assert "--yes" in run("v3", "-p", "run ls")[2]
+
+
+def test_the_stage_with_no_gate_works_in_a_playground_unless_told(run, tmp_path):
+    (tmp_path / "README.md").write_text("my own")
+    assert run("v2", "-p", 'write README.md with "gone"')[0] == 0
+    assert (tmp_path / "README.md").read_text() == "my own"
+    assert "gone" in (tmp_path / "playground/v2_tools/README.md").read_text()
 
 
 def test_piped_input_joins_the_prompt(run):

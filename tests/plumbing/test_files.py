@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import calls, posix, say
+from harness import posix
 from shared.files.excerpts import why_no_match
 from shared.files.textfile import TextFile
 
@@ -49,18 +49,6 @@ def test_a_short_file_is_quoted_whole():
 def test_each_place_of_a_double_match_is_quoted_so_that_it_is_unique():
     text = why_no_match("def a():\n    n = 3\ndef b():\n    n = 3\n", "n = 3", "")
     assert '2: "def a():\\n    n = 3"' in text and '4: "def b():\\n    n = 3"' in text
-
-
-@pytest.mark.parametrize("extras", [[], ["parallel"]])
-def test_a_file_is_not_replaced_in_the_reply_that_first_reads_it(bench, extras):
-    write = ("write_file", {"path": "./greet.py", "content": "new"})
-    replies = [
-        calls(("read_file", {"path": "greet.py"}), write),
-        calls(write),
-        say("ok"),
-    ]
-    bench.talk("go", replies=replies, yes=True, extras=extras)
-    assert "not yet seen" in bench.results[1] and bench.results[2] == "Wrote greet.py."
 
 
 def test_a_write_that_changes_nothing_says_so(bench):

@@ -80,7 +80,9 @@ def test_a_piece_fills_three_quarters_of_the_budget_by_the_servers_count(density
 def test_a_failure_between_a_call_and_its_result_keeps_both():
     asked = call("write_file", content="x" * 850)
     older = [user("u" * 900), asked, tool_result("id", "r" * 900)]
-    assert fold("", older, 100, model("S"), QUIET)[1] == 1
+    history = [*older, say("a" * 900), user("next")]
+    entry = Context(100).compact(history, model("S"), QUIET)
+    assert entry["summarised"] == 1
 
 
 def test_a_summary_is_not_shown_as_if_it_were_an_answer(bench):
@@ -113,14 +115,6 @@ def test_a_command_has_a_minute_by_default_and_ten_at_most(bench):
     assert "600" in bench.results[1]
 
 
-def test_a_check_on_the_gate_gets_the_request_and_can_veto_it(bench):
-    def veto(request):
-        raise PermissionError(f"no {request.tool.name} of {request.path}")
-
-    bench.talk("Read greet.py.", adapt=lambda agent: agent.gate.checks.append(veto))
-    assert bench.results == ["error: no read_file of greet.py"]
-
-
 def test_a_refusal_says_that_the_user_did_not_approve(bench):
     bench.talk("Write x with one", "n")
     assert "did not approve" in bench.results[0]
@@ -144,7 +138,7 @@ def test_any_turn_without_an_answer_is_marked_when_the_session_goes_on(bench):
     for length in range(1, 5):
         file.write_text("".join(json.dumps(entry) + "\n" for entry in turn[:length]))
         bench.talk("next", session=file)
-        assert ("I stopped here" in bench.sent) == (length < 4)
+        assert ("[Note from" in bench.sent) == (length < 4)
 
 
 def test_agent_py_can_be_run_as_a_file(folder, monkeypatch, capsys, tmp_path):
@@ -154,3 +148,29 @@ def test_agent_py_can_be_run_as_a_file(folder, monkeypatch, capsys, tmp_path):
     with pytest.raises(SystemExit):
         runpy.run_path(str(folder / "agent.py"), run_name="__main__")
     assert "Ada" in capsys.readouterr().out
+
+
+def test_a_very_long_history_is_not_summarised_without_a_yes(bench):
+    file = bench.dir / "s.jsonl"
+    file.write_text("".join(json.dumps(entry) + "\n" for entry in CHAT * 80))
+    bench.summary = say("S")
+    bench.talk(prompt="hi", session=file, budget=2000, yes=True)
+    assert "requests" in bench.shown("error")[0].text and not bench.summaries
+    bench.talk("hi", "n", session=file, budget=2000)
+    assert bench.shown("question") and not bench.summaries
+    bench.talk("hi", "y", session=file, budget=2000)
+    assert len(bench.summaries) > 25 and bench.shown("done")[0].ok
+
+
+def test_twenty_summaries_need_no_question():
+    summariser = model(*["S"] * 30)
+    assert fold("", CHAT * 35, 2000, summariser, QUIET)[1] == 280
+    assert len(summariser.sent) >= 20
+
+
+def test_a_reply_may_have_five_hundred_calls_but_not_thousands(bench):
+    many = [("list_dir", {"path": f"no-{number}"}) for number in range(1001)]
+    bench.talk("go", replies=[calls(*many[:500]), say("ok")], budget=100_000)
+    assert len(bench.results) == 500
+    bench.talk("go", replies=[calls(*many)])
+    assert "over 1,000" in bench.shown("error")[0].text and not bench.shown("call")

@@ -73,7 +73,7 @@ def test_a_cancel_stops_a_stream_or_a_wait(bench, kind, reply):
         "go", "next", replies=[reply, say("ok")], adapt=cancel_at(kind), yes=True
     )
     assert stopped_and_went_on(bench) and len(bench.shown("reply")) == 1
-    assert "cancelled" in bench.sent
+    assert "was stopped" in bench.sent
 
 
 @posix

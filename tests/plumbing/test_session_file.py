@@ -2,14 +2,16 @@
 
 import json
 import shutil
+import threading
 
 import pytest
 
 from harness import posix, say
 from shared.errors import Failure
 from shared.options import Options
-from shared.sessions import HEADER, HeldFile
+from shared.sessions.records import HEADER, MAX_SIZE
 from shared.ui import UI
+from v5_sessions.session import Session
 
 SOUND = {
     "type": "compaction",
@@ -46,31 +48,67 @@ def test_a_branch_that_lacks_any_of_its_copies_is_damage(bench):
         assert ("/branch 4" in bench.notices) == bool(lost)
 
 
+ONE, TWO = say("one"), say("two")
+BOTH = HEADER + b"".join(json.dumps(entry).encode() + b"\n" for entry in (ONE, TWO))
+
+
 @pytest.fixture
 def held(tmp_path):
-    file = HeldFile(tmp_path / ".pinocchio/s.jsonl", UI(Options()))
-    file.take()
-    file.append(HEADER + b"mine\n")
-    yield file
-    file.release()
+    session = Session(tmp_path / ".pinocchio/s.jsonl", UI(Options()))
+    session.load()
+    session.append(ONE)
+    yield session
+    session.close()
 
 
 @posix
 def test_a_deleted_folder_comes_back_private_ignored_and_locked(held):
     shutil.rmtree(held.path.parent)
-    assert held.contents() == held.path.read_bytes() == HEADER + b"mine\n"
+    held.append(TWO)
+    assert held.path.read_bytes() == BOTH
     assert held.path.stat().st_mode & 0o077 == 0
     assert held.path.with_name(".gitignore").exists()
     with pytest.raises(Failure, match="in use"):
-        HeldFile(held.path, held.ui).take()
+        Session(held.path, held.ui).load()
 
 
 @pytest.mark.parametrize("found", [b"", HEADER, b"someone's data\n"])
 def test_a_replaced_file_comes_back_and_what_replaced_it_is_kept(held, found):
     held.path.write_bytes(found)
-    assert held.contents() == held.path.read_bytes() == HEADER + b"mine\n"
+    held.append(TWO)
+    assert held.path.read_bytes() == BOTH
     aside = [file.read_bytes() for file in held.path.parent.glob("*.replaced-*")]
     assert aside == ([] if HEADER.startswith(found) else [found])
+
+
+def test_a_session_that_another_thread_closed_is_free(held):
+    thread = threading.Thread(target=held.close)
+    thread.start()
+    thread.join()
+    second = Session(held.path, held.ui)
+    assert second.load() == [ONE]
+    second.close()
+
+
+@posix  # Elsewhere the file would really take that much disk.
+def test_a_session_past_the_limit_is_refused_unread_and_untouched(bench):
+    file = bench.dir / "s.jsonl"
+    with file.open("wb") as opened:
+        opened.write(BOTH)
+        opened.truncate(MAX_SIZE + 1)
+    assert "200 MB" in bench.refusal(session=file)
+    assert file.stat().st_size == MAX_SIZE + 1
+
+
+def test_each_requests_usage_is_kept_and_never_sent(bench):
+    file = bench.dir / "s.jsonl"
+    bench.talk("word " * 100, "word " * 100, "/compact", "hi", session=file)
+    entries = [json.loads(line) for line in file.read_bytes().splitlines()]
+    usages = [e["usage"] for e in entries if e.get("role") == "assistant"]
+    usages += [usage for e in entries if "summary" in e for usage in e["usage"]]
+    shown = sum(done.tokens_in for done in bench.shown("done"))
+    assert len(usages) == 4 and sum(u["prompt_tokens"] for u in usages) == shown
+    assert "prompt_tokens" not in bench.sent
 
 
 def test_a_workspace_that_cannot_hold_a_session_says_what_to_do(bench):

@@ -37,6 +37,14 @@ CALL_SHAPES = {
         [piece("f", A[:3], id="x"), piece("", A[3:]), piece("f", B, id="y")],
         TWO,
     ),
+    "an id that changes once": (
+        [
+            piece("f", "", index=0, id="x"),
+            piece(None, A[:3], index=0, id="y"),
+            piece(None, A[3:], index=0, id="y"),
+        ],
+        ONE,
+    ),
     "all at 0": ([piece("f", A, index=0, id="x"), piece("f", B, index=0, id="y")], TWO),
     "from 1": ([piece("f", "", index=1, id="x"), piece(None, A, index=1)], ONE),
     "name repeated": ([piece("f", "", id="x"), piece("f", A, id="x")], ONE),
@@ -103,13 +111,13 @@ def test_tool_calls_are_joined(shape):
     apart = [event({"tool_calls": [p]}) for p in pieces] + [DONE]
     together = [event({"tool_calls": pieces}, "stop")]
     for parts in (apart, together):
-        calls = read(*parts)[0]["tool_calls"]
+        calls = read(*parts)["tool_calls"]
         assert [tuple(call["function"].values()) for call in calls] == expected
         assert len({call["id"] for call in calls} - {""}) == len(calls)
 
 
 def test_arguments_lost_to_the_length_limit_are_not_taken_for_none():
-    reply, _ = read(event({"tool_calls": [piece("f", "", id="x")]}, "length"))
+    reply = read(event({"tool_calls": [piece("f", "", id="x")]}, "length"))
     assert reply["cut_short"] and reply["tool_calls"][0]["function"]["arguments"] == ""
 
 
@@ -133,7 +141,7 @@ WHOLE = json.dumps({"choices": [{"message": {"content": "hi"}}]}, indent=1)
     ],
 )
 def test_a_whole_reply_is_accepted_however_it_is_framed(body):
-    assert read(body)[0] == {"role": "assistant", "content": "hi"}
+    assert read(body) == {"role": "assistant", "content": "hi"}
 
 
 def test_a_crlf_that_is_cut_in_two_is_one_line_end():
@@ -156,7 +164,7 @@ def test_a_leading_think_block_is_reasoning_wherever_it_is_cut(text, thought, an
         parts = [text[at : at + size] for at in range(0, len(text), size)]
         body = "".join(event({"content": part}) for part in parts) + DONE
         shown = {"reasoning": [], "text": []}
-        reply, _ = read_reply([body.encode()], lambda k, t, to=shown: to[k].append(t))
+        reply = read_reply([body.encode()], lambda k, t, to=shown: to[k].append(t))
         assert (reply.get("reasoning", ""), reply["content"]) == (thought, answer)
         assert ["".join(pieces) for pieces in shown.values()] == [thought, answer]
 
@@ -189,13 +197,13 @@ def test_an_overflow_under_200_is_an_overflow():
 
 def test_text_is_never_taken_for_a_line_end_and_surrogates_are_repaired():
     texts = ["a\u2028\u2029\x85b", "\ud83d", "\ude00", "\udc00"]
-    reply, _ = read(*(event({"content": text}) for text in texts), DONE)
+    reply = read(*(event({"content": text}) for text in texts), DONE)
     assert reply["content"] == "a\u2028\u2029\x85b\U0001f600\ufffd"
 
 
 def test_typed_parts_are_sorted_into_thought_and_text():
     thought = {"type": "thinking", "thinking": [{"type": "text", "text": "hm"}]}
-    reply, _ = read(event({"content": [thought, {"type": "text", "text": "4"}]}), DONE)
+    reply = read(event({"content": [thought, {"type": "text", "text": "4"}]}), DONE)
     assert (reply["reasoning"], reply["content"]) == ("hm", "4")
 
 
@@ -204,15 +212,15 @@ def test_signatures_survive():
     parts = [event({"reasoning_details": [{"index": 0, **d}]}) for d in details]
     parts.append(event({"tool_calls": [piece("f", A, id="x")]}))
     parts.append(event({"tool_calls": [{"extra_content": {"google": "g"}}]}))
-    reply, _ = read(*parts, DONE)
+    reply = read(*parts, DONE)
     assert reply["reasoning_details"] == [{"index": 0, "text": "ab", "signature": "s"}]
     assert [c["extra_content"] for c in reply["tool_calls"]] == [{"google": "g"}]
 
 
 def test_the_last_usage_counts():
     extra = 'data: {"choices": [], "usage": {"prompt_tokens": 2}}\n\n'
-    _, usage = read(event({}, "stop", usage={"prompt_tokens": 1}), extra, HI, DONE)
-    assert usage == {"prompt_tokens": 2}
+    reply = read(event({}, "stop", usage={"prompt_tokens": 1}), extra, HI, DONE)
+    assert reply["usage"] == {"prompt_tokens": 2}
 
 
 def test_a_stream_cannot_go_on_for_ever(monkeypatch):

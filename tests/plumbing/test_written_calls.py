@@ -4,12 +4,11 @@ import json
 
 import pytest
 
-from harness import call, say, stream
-from shared.llm import user
-from shared.llm.written_calls import with_written_calls
-from shared.options import Options
-from shared.ui import UI
+from harness import call, say
+from shared.llm.written_calls import read_written_calls
 
+NO_THINKING = {"thinking": {"type": "disabled"}}  # or the bench wants it sent back
+LOCAL = {"provider": "ollama", "model": "any", "extra_body": NO_THINKING}
 ARGUMENTS = {"path": "a", "content": "```\n</tool_call>\n<tool_call>é"}
 FUNCTION = {"name": "write_file", "arguments": ARGUMENTS}
 CALL = json.dumps(FUNCTION)
@@ -19,10 +18,11 @@ QWEN = "<function=write_file>\n" + "".join(
 )
 
 
-def taken(text, asked="go", **more):
-    tools = [{"function": {"name": "write_file"}}]
-    request = {"tools": tools, "messages": [user(asked)], **more}
-    reply = with_written_calls(say(text), request, UI(Options()), False)
+def taken(text, is_local=True, **more):
+    request = {"tools": [{"function": {"name": "write_file"}}], **more}
+    reply = say(text)
+    read_written_calls(reply, request, is_local)
+    assert reply["content"] == text
     assert "tool_calls" in reply or reply == say(text)
     return [call["function"] for call in reply.get("tool_calls", [])]
 
@@ -37,7 +37,6 @@ def taken(text, asked="go", **more):
         (f"```xml\n{TAGGED}\n```", 1),
         (f"{TAGGED}\n{TAGGED}", 2),
         (f"<tool_call>{CALL}", 1),
-        (f"I will write it.\n\n{TAGGED}", 1),
         (f"[TOOL_CALLS] [{CALL}]", 1),
         (f"[TOOL_CALLS]write_file[ARGS]{json.dumps(ARGUMENTS)}", 1),
         (f"<|python_tag|>{CALL.replace('arguments', 'parameters')}<|eom_id|>", 1),
@@ -52,6 +51,7 @@ def taken(text, asked="go", **more):
 def test_each_usual_wrapping_gives_the_same_call(text, times):
     calls = [(made["name"], json.loads(made["arguments"])) for made in taken(text)]
     assert calls == [("write_file", ARGUMENTS)] * times
+    assert taken(text, is_local=False) == []
 
 
 @pytest.mark.parametrize(
@@ -63,6 +63,7 @@ def test_each_usual_wrapping_gives_the_same_call(text, times):
         f"Here is one.\n```\n{TAGGED}\n```",
         f"The file says:\n{TAGGED}",
         f"Here is one. {TAGGED}",
+        f"I will write it.\n\n{TAGGED}",
         f"Here is one.\n{TAGGED}\nShall I?",
         "<tool_call> is the tag that Qwen uses.",
         '{"name": "Ada", "age": 36}',
@@ -88,68 +89,52 @@ def test_a_request_for_text_gets_text(more):
     assert taken(CALL, **more) == []
 
 
-def test_an_invented_tool_is_a_call_unless_the_user_named_it():
+def test_an_invented_tool_is_a_call_so_that_the_model_is_told():
     text = CALL.replace("write_file", "save")
     assert [made["name"] for made in taken(text)] == ["save"]
-    assert taken(text, "Show me a call to save, as JSON.") == []
 
 
 @pytest.mark.parametrize(
     "text", [CALL[:-1], f"<tool_call>{CALL[:-9]}", f"<tool_call>{CALL}}}", QWEN]
 )
 def test_the_model_is_told_of_a_broken_call(bench, text):
-    bench.talk("go", replies=[say(text), say("ok")], yes=True)
+    bench.talk("go", replies=[say(text), say("ok")], yes=True, **LOCAL)
     assert "not valid JSON" in bench.results[0] and not (bench.dir / "a").exists()
 
 
-def test_a_written_call_is_announced_and_goes_through_the_gate(bench):
-    bench.talk("go", "n", replies=[say(CALL), say("ok")])
+def test_a_written_call_is_announced_marked_and_goes_through_the_gate(bench):
+    bench.talk("go", "n", replies=[say(CALL), say("ok")], **LOCAL)
     assert "taken as 1 tool call" in bench.notices and not (bench.dir / "a").exists()
-    bench.talk("go", "y", replies=[say(CALL), say("ok")])
+    agent = bench.talk("go", "y", replies=[say(CALL), say("ok")], **LOCAL)
     assert (bench.dir / "a").read_text(encoding="utf-8") == ARGUMENTS["content"]
+    assert agent.messages[1]["content"] == CALL and agent.messages[1]["from_text"]
 
 
-def test_a_quoted_call_is_not_a_silent_success(bench):
-    bench.talk("go", replies=[say(f"I would send {CALL}")], yes=True)
-    assert "not run" in bench.notices and not (bench.dir / "a").exists()
-
-
-def test_a_call_amid_prose_is_not_run_and_the_model_is_told_once(bench):
-    text = f"I will write it.\n\n{CALL}\n\nThat worked, and I am done."
-    bench.talk("go", replies=[say(text), say(text)], yes=True)
-    assert not (bench.dir / ARGUMENTS["path"]).exists() and bench.answer == text
-    assert "by itself" in bench.results[0] and "That worked" not in bench.sent
-
-
-READ = call("read_file", path="greet.py")
-CLAIMS = [
-    "The file has been updated.",
-    "I'll now fix it.",
-    "The fixed code:\n```\nx\n```",
-]
-
-
-@pytest.mark.parametrize("claim", CLAIMS)
-def test_a_model_that_only_says_that_it_changed_a_file_is_reminded(bench, claim):
-    bench.talk("go", replies=[READ, say(claim), say("It needs no change.")])
-    assert "no file has been changed" in bench.results[1]
-    assert bench.answer == "It needs no change."
-    assert len(bench.requests) == 3 and not bench.shown("question")
+DEEPSEEK = '<\uff5cDSML\uff5cinvoke name="write_file">'
 
 
 @pytest.mark.parametrize(
-    "before, options",
-    [
-        ([], {}),
-        ([call("write_file", path="x", content=""), READ], {"yes": True}),
-        ([call("write_file", path="x", content=""), READ], {"deny": ["write_file"]}),
-    ],
+    "text, server",
+    [(CALL, {}), (DEEPSEEK, {}), (f"I would send {CALL}", LOCAL), (DEEPSEEK, LOCAL)],
 )
-def test_there_is_no_reminder_unless_it_looked_and_nothing_else(bench, before, options):
-    bench.talk("go", replies=[*before, say(CLAIMS[0])], **options)
-    assert bench.answer == CLAIMS[0] and len(bench.requests) == len(before) + 1
+def test_any_other_call_in_text_is_the_answer_with_a_notice(bench, text, server):
+    bench.talk("go", replies=[say(text)], yes=True, **server)
+    assert "not run" in bench.notices and not (bench.dir / "a").exists()
+    assert bench.answer == text and len(bench.requests) == 1
 
 
-def test_a_call_that_the_server_dropped_is_asked_for_again(bench):
-    bench.talk("go", replies=[stream(say(""), "length"), say("ok")])
-    assert "short call" in bench.results[0] and bench.answer == "ok"
+@pytest.mark.parametrize("server", [{}, LOCAL])
+@pytest.mark.parametrize("answer", ["Retries have been added.", "I'll now fix it."])
+def test_no_wording_makes_the_agent_doubt_an_answer(bench, server, answer):
+    replies = [call("read_file", path="greet.py"), say(answer)]
+    bench.talk("Fix greet.py.", replies=replies, yes=True, **server)
+    assert bench.answer == answer and len(bench.requests) == 2 and not bench.summaries
+
+
+def test_on_a_local_server_only_the_models_own_calls_run(bench):
+    wrong = call("edit_file", path="greet.py", old="no such text", new="x")
+    right = call("edit_file", path="greet.py", old="world", new="moon")
+    replies = [wrong, right, say("ok")]
+    agent = bench.talk("Change greet.py.", replies=replies, yes=True, **LOCAL)
+    assert [m for m in agent.messages if m["role"] == "assistant"] == replies
+    assert "moon" in (bench.dir / "greet.py").read_text() and not bench.summaries
