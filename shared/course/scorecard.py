@@ -13,9 +13,9 @@ class Check:
     stage: int
     status: str = NOT_RUN
     message: str = ""
-    counts: bool = (
-        True  # towards the score. A pass that came with the starter does not.
-    )
+    counts: bool = True  # A pass that came with the starter does not.
+    weight: float = 1
+    private: bool = False  # A student is not shown it.
 
 
 @dataclass
@@ -34,10 +34,11 @@ class Scorecard:
         return [check for check in self.checks if check.counts] or self.checks
 
     @property
-    def score(self) -> float:
-        """Out of 100."""
-        passed = sum(check.status == PASSED for check in self.counted)
-        return round(100 * passed / len(self.counted), 1)
+    def score(self) -> float | None:
+        """Out of 100. None if there was nothing that we could judge."""
+        total = sum(check.weight for check in self.counted)
+        passed = sum(check.weight for check in self.counted if check.status == PASSED)
+        return round(100 * passed / total, 1) if total else None
 
     @property
     def first_failure(self) -> str | None:

@@ -37,6 +37,7 @@ class Lab:
     files: dict[str, str] = field(default_factory=dict)
     needs_shell: bool = False  # to show its point, so the live book cannot offer it
     symptom: str = ""  # on the screen with the bug, and not without
+    weights: dict[str, float] = field(default_factory=dict)  # by check, or by stage
 
     @property
     def number(self) -> int:
@@ -80,7 +81,7 @@ class Lab:
         return {name: secret for name, secret in secrets.items() if name not in own}
 
     def edited(self, edits: list[Edit]) -> Files:
-        paths = sorted(self.stage.glob("*.py"))
+        paths = sorted(set(self.stage.glob("*.py")) - {self.stage / "minimal.py"})
         files = {path.name: path.read_text(encoding="utf-8") for path in paths}
         for name, source in self.adds.items():  # Each lies below what it imports.
             text = (stages.ROOT / source).read_text(encoding="utf-8")
