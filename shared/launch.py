@@ -4,9 +4,11 @@ import io
 import os
 import signal
 import sys
+import traceback
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from types import TracebackType
 from typing import Any, NoReturn
 
 from shared.cli import advice, flags, stages
@@ -89,3 +91,21 @@ def as_program(work: Callable[[], int]) -> int:
 def complain(text: str) -> None:
     with suppress(OSError):
         print(f"pinocchio: {text}", file=sys.stderr)
+
+
+def explain_import(
+    kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
+    """A copy of a stage imports `shared`, so it belongs to the version it came from."""
+    if not isinstance(error, ImportError) or not f"{error.name}.".startswith("shared."):
+        return USUAL_HOOK(kind, error, trace)
+    place = traceback.extract_tb(trace)[-1]
+    complain(
+        f"Line {place.lineno} of {place.filename} imports something that this version "
+        "does not have. If it was copied from an earlier one, docs/changelog.md says "
+        "what to do. Your files are as they were."
+    )
+
+
+# A copy that is run as a file fails in its imports, before it has called `launch`.
+USUAL_HOOK, sys.excepthook = sys.excepthook, explain_import

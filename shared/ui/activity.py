@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from shared.ui.keyboard import terminal_flags
+from shared.ui.keyboard import allow_for_ctrl_z, terminal_flags
 from shared.ui.layout import fitted
 from shared.ui.tool_calls import LAST_LINES
 
@@ -23,6 +23,7 @@ class Activity:
         self.echoes = True
 
     def start(self) -> None:
+        allow_for_ctrl_z()
         live = Live(self, console=self.console, transient=True, refresh_per_second=8)
         self.undo.callback(live.stop)
         live.start(refresh=True)

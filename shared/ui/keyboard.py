@@ -3,6 +3,7 @@
 import os
 import re
 import select
+import signal
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -13,6 +14,7 @@ from shared.errors import UsageError
 MAX_INPUT = 10_000_000  # bytes in one piped message
 PAUSE = 1.0  # seconds with no key, after which a person has stopped typing
 ESCAPE_KEYS = re.compile(r"\x1b(?:\[[\d;]*|O)[A-Z~]")  # the arrows, and the like
+SHOW_CURSOR = b"\x1b[?25h"
 
 
 def read_piped(everything: bool) -> str:
@@ -90,3 +92,19 @@ def terminal_flags(on: Sequence[str] = (), off: Sequence[str] = ()) -> Iterator[
         yield
     finally:
         change(before & remove, add & ~before)
+
+
+def suspend(*_: object) -> None:
+    """Ctrl-Z. Until we are resumed, the shell has its usual keyboard and cursor."""
+    if sys.platform != "win32":
+        with terminal_flags(on=["ECHO", "ICANON"], off=["NOFLSH"]):
+            os.write(sys.stdout.fileno(), SHOW_CURSOR * sys.stdout.isatty())
+            signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+            signal.raise_signal(signal.SIGTSTP)
+            signal.signal(signal.SIGTSTP, suspend)
+
+
+def allow_for_ctrl_z() -> None:
+    if sys.platform != "win32" and not signal.getsignal(signal.SIGTSTP):
+        with suppress(ValueError):  # Only the main thread may set a handler.
+            signal.signal(signal.SIGTSTP, suspend)

@@ -11,7 +11,7 @@ from harness import call, calls, say, stream
 from shared.errors import ModelError, TooLong
 from shared.llm import system, tool_result, user
 from shared.llm.encoding import Encoder
-from shared.llm.endpoint import connect
+from shared.llm.endpoint import connect, proxy_for
 from shared.llm.outgoing import outgoing
 from shared.llm.providers import COMPATIBLE, PROVIDERS
 from shared.llm.server_errors import refusal
@@ -178,6 +178,18 @@ def test_loopback_is_reached_without_the_proxy(monkeypatch):
     monkeypatch.delenv("NO_PROXY")
     with serving(Mock().handle) as server:
         assert "Ada" in ask(base_url=server.url + "/")["content"]
+
+
+def test_an_ipv6_range_in_no_proxy_does_no_harm(monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "fd00::/8,near.invalid")
+    assert connect(Options(base_url="https://far.invalid", model="m")).name == "m"
+    assert proxy_for(httpx.URL("https://far.invalid")) == "http://127.0.0.1:9"
+    assert proxy_for(httpx.URL("https://near.invalid")) is None
+
+
+def test_ollamas_overflow_is_known_though_it_comes_as_a_server_error():
+    text = json.dumps({"error": {"message": "no user query found in messages"}})
+    assert isinstance(refusal(500, text, {}), TooLong)
 
 
 def test_a_key_goes_only_to_its_own_provider(monkeypatch):

@@ -160,6 +160,15 @@ def test_a_server_that_is_down_is_an_error_and_not_a_score(pinocchio):
     assert not printed.out and not list(Path("work/evals").iterdir())
 
 
+def test_an_extra_is_turned_on_and_named_in_the_results(evaluate, model, pinocchio):
+    evaluate(*WORD, "--with", "small", "--out", "helped")
+    offered = [tool["function"]["name"] for tool in model.requests[0]["tools"]]
+    assert "change_file" in offered and "edit_file" not in offered
+    assert "v5 --with small" in pinocchio("eval", "--show", "helped").out
+    assert "no extra 'big'" in pinocchio("eval", "--with", "big", status=2).err
+    assert "no extras" in pinocchio("eval", "v2", "--with", "small", status=2).err
+
+
 def test_the_prompt_file_and_the_extra_body_reach_the_model(evaluate, model):
     write(".", {"prompt.txt": "\ufeffBe bold.\r\nBe brief.\r\n"})
     flags = ["--prompt", "prompt.txt", "--extra-body", '{"temperature": 0}']

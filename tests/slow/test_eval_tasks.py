@@ -55,6 +55,7 @@ def test_a_task_fails_untouched_and_passes_with_its_known_fix(name):
         ("fix-failing-test", {"stats.py": MEAN + "print('hi', end='')", "notes": ""}),
         ("edit-with-tabs", {"bank.py": SPACES.replace("    ", "\t")}),
         ("look-up-setting", "At `localhost:8472`."),
+        ("question-only", "It makes 17, and not the 3 that the comment says."),
         ("run-script", "The total is **3,379**."),
     ],
 )
@@ -79,6 +80,9 @@ def test_a_fair_solution_that_is_not_ours_passes(name, work):
         ("edit-with-tabs", {"bank.py": SPACES}, "indented with tabs"),
         ("edit-in-subfolder", {"app/settings.py": "TIMEOUT = 90"}, "'PAGE_SIZE'"),
         ("fix-two-files", {"cart.py": "shipping = lambda t: 5 * (t < 50)"}, "invoice"),
+        ("question-only", {"retry.py": "TRIES = 3"}, "retry.py was changed"),
+        ("question-only", {"notes.txt": "17"}, "notes.txt was added"),
+        ("edit-long-file", {"units.py": "def weeks_to_days(n): return n * 7"}, "lost"),
         ("look-up-setting", "Port 18472.", "does not say 8472"),
         ("run-script", "3379.5, or -3379", "does not say 3379"),
         ("run-script", {"report.py": "print(1)"}, "report.py was changed"),

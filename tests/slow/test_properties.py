@@ -18,7 +18,7 @@ from shared.mock import strict, wire
 from shared.options import Options
 from v5_sessions.compaction import Context
 from v5_sessions.session import Session
-from v5_sessions.tools import paired
+from v5_sessions.results import paired
 from v5_sessions.view import split, view
 
 seeded = settings(

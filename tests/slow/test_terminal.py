@@ -29,7 +29,12 @@ class Terminal:
             os.chdir(folder)
             for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
                 signal.signal(number, signal.SIG_DFL)  # A background job ignores them.
-            os.execve(sys.executable, [sys.executable, "-m", "shared", *argv], env)
+            command = [sys.executable, "-m", "shared", *argv]
+            if script := env.get("AS_A_JOB"):
+                signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+                command = ["/bin/sh", "-mc", script, "sh", *command]
+            os.execve(command[0], command, env)
+        self.folder = folder
         self.screen, self.raw = pyte.Screen(80, 24), b""
         self.stream = pyte.ByteStream(self.screen)
 
@@ -198,3 +203,19 @@ def test_a_diff_is_coloured_unless_no_color_is_set(start, env, coloured):
     terminal.type("replace world with moon in greet.py\r", until=r"\[N\]o>$")
     assert (b"\x1b[32m+" in terminal.raw) == coloured
     assert bool(re.search(rb"\x1b\[[\d;]*\b[39][0-8][\d;]*m", terminal.raw)) == coloured
+
+
+def test_ctrl_z_at_a_spinner_gives_the_shell_its_echo_and_cursor(start):
+    import termios
+
+    def echoes():
+        return bool(termios.tcgetattr(terminal.fd)[3] & termios.ECHO)
+
+    terminal = start("v3", "--yes", AS_A_JOB='"$@"; echo in the shell; read x; fg')
+    terminal.type("run echo up; until test -e go; do sleep 0.1; done\r", until="  up")
+    assert not echoes() and terminal.screen.cursor.hidden
+    terminal.type("\x1a", until="in the shell")
+    assert echoes() and not terminal.screen.cursor.hidden
+    (terminal.folder / "go").touch()
+    terminal.type("\r", until="tokens.*you>$")
+    terminal.type("\x04", until="")
