@@ -41,7 +41,7 @@ class Session:
         with opening(self.path):  # This refuses a file that is no session.
             self.take_lock()
             data = self.path.read_bytes() if self.path.exists() else b""
-        self.spare.add(data)
+        self.spare.start_from(data)
         return read_history(data, self.ui)
 
     def take_lock(self) -> None:

@@ -22,6 +22,10 @@ class SpareCopy:
         self.stamp: Stamp = None  # of the file and of its lock, as we left them
         self.lock_stamp: Stamp = None
 
+    def start_from(self, data: bytes) -> None:
+        self.data = bytearray()
+        self.add(data)
+
     def add(self, data: bytes) -> None:
         """Call this once `data` is in the file."""
         self.data += data

@@ -27,10 +27,11 @@ def test_all_the_extras_work_together(bench, monkeypatch, sandboxed):
     replies += [calls(convert, search, ("bash", head)), say("21:00")]
     replies += [call("write_file", path="y", content="")]
     replies += [say("done"), call("write_file", path="x", content=""), say("fixed")]
+    off = {"small"} if sandboxed else {"small", "sandbox"}  # small hides write_file
     bench.talk(
         *["Look at @greet.py", "/branch 0", "My name is Ada.", "/tree"],
         replies=replies,
-        extras=[n for n in extras.names(bench.folder) if sandboxed or n != "sandbox"],
+        extras=[n for n in extras.names(bench.folder) if n not in off],
         verify=f"test -e x && {'! ' * sandboxed}cat server.key",
         hooks=["""cat >>calls; echo '{"allow": true}'"""],
         mcp=config(bench, time=TIME),

@@ -161,7 +161,7 @@ def test_a_server_that_is_down_is_an_error_and_not_a_score(pinocchio):
 
 
 def test_an_extra_is_turned_on_and_named_in_the_results(evaluate, model, pinocchio):
-    evaluate(*WORD, "--with", "small", "--out", "helped")
+    evaluate(*WORD, "--with", "small", "--out", "helped", replies=[say("No.")])
     offered = [tool["function"]["name"] for tool in model.requests[0]["tools"]]
     assert "change_file" in offered and "edit_file" not in offered
     assert "v5 --with small" in pinocchio("eval", "--show", "helped").out

@@ -64,7 +64,7 @@ def test_a_stream_gives_the_same_reply_however_it_is_cut(text, thought, given, d
     cuts = sorted(data.draw(st.lists(st.integers(0, len(body)), max_size=40)))
     chunks = [body[a:b] for a, b in zip([0, *cuts], [*cuts, len(body)], strict=True)]
     for cut in (chunks, [body[n : n + 1] for n in range(len(body))]):
-        assert read_reply(cut, lambda *_: None)[0] == message
+        assert read_reply(cut, lambda *_: None) == message
 
 
 @seeded
