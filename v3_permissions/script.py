@@ -1,7 +1,7 @@
 """The mock model's script for this stage, and its demo. No real model is involved."""
 
+from shared.mock.actions import use
 from shared.mock.chat import Answer, Chat, Rule, Run, Say
-from shared.mock.rules import use
 
 TRY = '"Fix the failing test"'
 

@@ -2,8 +2,8 @@
 
 import re
 
+from shared.mock.actions import use
 from shared.mock.chat import Answer, Chat, Rule, Run, Say
-from shared.mock.rules import use
 
 TRY = '"Read notes.txt" a few times, then /context and /compact'
 

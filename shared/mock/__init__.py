@@ -1,1 +1,1 @@
-"""The mock model: a script that speaks Chat Completions. It has no memory."""
+"""The mock model: a script. Its answer follows from the request alone."""

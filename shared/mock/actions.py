@@ -16,19 +16,15 @@ WHICH_FILE = "Which file do you mean? Give me its name."
 
 def use(chat: Chat, tool: str, /, **arguments: str) -> Answer:
     """Call a tool or, once its result is here, say what that result says."""
-    if tool not in chat.tools:
-        return not_offered(chat, tool)
     step = chat.last
     return report(step) if step and not step.garbled else call(tool, **arguments)
 
 
 def use_any(chat: Chat, tool: str, text: str) -> Answer:
     """So that a tool of your own can be tried without writing a rule for it."""
-    if tool not in chat.tools or chat.last:
-        return use(chat, tool)
     if not is_object(text or "{}"):
         return 'Write the arguments as a JSON object, such as {"path": "greet.py"}.'
-    return call(tool, **json.loads(text or "{}"))
+    return use(chat, tool, **json.loads(text or "{}"))
 
 
 def latest_file(chat: Chat) -> str:
@@ -97,8 +93,6 @@ def touch(chat: Chat, path: str) -> Answer:
         if step.is_partial:
             return f"The folder is too large for me to tell whether {path} is there."
         return call("write_file", path=path, content="")
-    if "write_file" not in chat.tools:
-        return not_offered(chat, "write_file")
     return use(chat, "list_dir", path=PurePath(path).parent.as_posix())
 
 
@@ -117,15 +111,28 @@ def append(chat: Chat, path: str, line: str) -> Answer:
         if text.find(old) == len(text) - len(old):
             break
     gap = "" if old.endswith("\n") else "\n"
-    return call("edit_file", path=path, old=old, new=f"{old}{gap}{line}\n")
+    return edit(chat, path, old, f"{old}{gap}{line}\n")
+
+
+def edit(chat: Chat, path: str, old: str, new: str) -> Answer:
+    """An agent with no edit_file, such as a learner's, has the whole file rewritten."""
+    if "edit_file" in chat.tools or "write_file" not in chat.tools:
+        return call("edit_file", path=path, old=old, new=new)
+    if not (step := chat.just("read_file")):
+        return call("read_file", path=path)
+    if step.is_partial or step.output.count(old) != 1:
+        return f"I cannot see exactly one {old} in {path}, so I left it alone."
+    return call("write_file", path=path, content=step.output.replace(old, new))
 
 
 def replace(chat: Chat, old: str, new: str, path: str) -> Answer:
-    return use(chat, "edit_file", path=path, old=old, new=new)
+    if chat.last and not chat.last.garbled and not chat.just("read_file"):
+        return report(chat.last)
+    return edit(chat, path, old, new)
 
 
 def replace_and_run(chat: Chat, old: str, new: str, path: str) -> Answer:
-    if chat.just("edit_file"):
+    if chat.just("edit_file") or chat.just("write_file"):
         if "bash" not in chat.tools:
             return f"I edited {path}. As for running it, {not_offered(chat, 'bash')}"
         return call("bash", command=python(path))

@@ -6,15 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from shared.llm.messages import Message
+from shared.llm.messages import Function, Message, user
 
 REPEATED = r"\n\[You have made this call before.*\]"
 PARTIAL = r"For more, use offset=|\[line cut here\]|\[Cut here|\[The file is larger"
-# The second form is that of a learner's copy of release 0.1.0.
-STATUS = (
-    rf"\n\[exit status (-?\d{{1,10}})\](?:{REPEATED})?\Z"
-    r"|\Aerror: exit status (-?\d{1,10})"
-)
+STATUS = rf"\n\[exit status (-?\d{{1,10}})\](?:{REPEATED})?\Z"
+LIST = "ls -1p"  # for an agent that has a shell, and no list_dir
+NEVER_RAN = "not valid JSON|not run, because the user cancelled"
+NOTE = r"(?s)\[Note from the agent program: .{0,2000}?\](?:\n\n|\Z)"
 # What people say before they come to the point.
 OPENING = (
     r"(?:(?:please|pls|now|and|so|ok|okay|hi|hello|hey|thanks|great|just|also|next"
@@ -22,6 +21,7 @@ OPENING = (
     r"|i(?: want| need| would like|'d like)(?: you)? to(?: know)?|i(?= need| want)"
     r"|let's|lets|let me(?= see)|go ahead and|try to|help me)\b[,.!]? +)*"
 )
+GO_ON = rf"(?i)(?:\A|\n\n){OPENING}(?:go on|carry on|continue|keep going)\W*\Z"
 
 
 @dataclass
@@ -48,7 +48,7 @@ class Step:
 
     @property
     def failed(self) -> bool:
-        return self.result.startswith("error:")
+        return self.result[:6].lower() == "error:"
 
     @property
     def is_missing(self) -> bool:
@@ -65,20 +65,29 @@ class Step:
 
     @property
     def garbled(self) -> bool:
-        """The arguments did not arrive whole, so the call is worth making again."""
-        return self.failed and "not valid JSON" in self.result[:60]
+        """It was broken or cancelled before it ran, so it is worth making again."""
+        return self.failed and bool(re.search(NEVER_RAN, self.result[:60]))
 
     @property
     def status(self) -> int:
         """A command's exit status, or 0 if the result gives none."""
         found = re.search(STATUS, self.result) if self.name == "bash" else None
-        return int(found[1] or found[2]) if found else 0
+        return int(found[1]) if found else 0
 
     @property
     def output(self) -> str:
         """The result without the agent's notes on it."""
         text = re.sub(rf"{REPEATED}\Z", "", self.result)
-        return re.sub(STATUS, "", text) if self.status else text
+        return re.sub(STATUS, "", text) if self.name == "bash" else text
+
+
+def as_listing(step: Step) -> Step:
+    """The command that stands in for list_dir is read as that tool."""
+    found = re.fullmatch(rf"{LIST} '?([^']+)'?", str(step.arguments.get("command")))
+    if not found or step.status or step.failed:
+        return step
+    folder = {} if found[1] == "." else {"path": found[1]}
+    return Step("list_dir", folder, step.output, step.place)
 
 
 @dataclass
@@ -88,7 +97,9 @@ class Chat:
 
     @property
     def said(self) -> list[str]:
-        return [m["content"] for m in self.messages if m["role"] == "user"]
+        """The user's words, without the notes that a client has merged with them."""
+        texts = [m["content"] for m in self.messages if m["role"] == "user"]
+        return [re.sub(NOTE, "", text) for text in texts]
 
     @property
     def request(self) -> str:
@@ -98,15 +109,15 @@ class Chat:
     @property
     def steps(self) -> list[Step]:
         """Every call and its result, from all turns."""
-        steps, calls = [], {}
+        steps: list[Step] = []
+        calls: dict[str, Function] = {}
         for place, message in enumerate(self.messages):
-            for made in message.get("tool_calls", []):
-                calls[made["id"]] = made["function"]
+            calls |= {c["id"]: c["function"] for c in message.get("tool_calls", [])}
             if message["role"] == "tool":
-                function = calls[message["tool_call_id"]]
-                arguments = json.loads(function["arguments"])
-                result = message["content"]
-                steps.append(Step(function["name"], arguments, result, place))
+                made = calls[message["tool_call_id"]]
+                name, arguments = made["name"], json.loads(made["arguments"])
+                step = Step(name, arguments, message["content"], place)
+                steps.append(step if "list_dir" in self.tools else as_listing(step))
         return steps
 
     @property
@@ -116,13 +127,23 @@ class Chat:
         start = max(spoke, default=0)
         return [step for step in self.steps if step.place > start]
 
+    def resumed(self) -> "Chat":
+        """After "go on": the request before it, and every step taken since that."""
+        steps: list[Message] = []
+        for place, message in reversed(list(enumerate(self.messages))):
+            if message["role"] == "tool" or message.get("tool_calls"):
+                steps.insert(0, message)
+            elif message["role"] == "user":
+                text = re.sub(GO_ON, "", re.sub(NOTE, "", message["content"]))
+                if text.strip():
+                    earlier = self.messages[:place]
+                    return Chat([*earlier, user(text), *steps], self.tools)
+        return self
+
     def just(self, tool: str) -> Step | None:
         """The last step, if it was a call of this tool that did not fail."""
         step = self.last
         return step if step and step.name == tool and not step.failed else None
-
-    def after(self, step: Step) -> list[Message]:
-        return self.messages[step.place + 1 :]
 
     @property
     def last(self) -> Step | None:

@@ -12,13 +12,12 @@ from typing import Any, Self
 import httpx
 
 from shared.llm.messages import Message
-from shared.mock import rules, strict, talk, wire
+from shared.mock import rules, strict, wire
+from shared.mock.cache import Cache
 from shared.mock.chat import Answer, Chat, Rule
-from shared.mock.summary import summary_of
 from shared.options import Options
 from shared.schema import Json
 
-MAX_REQUEST = 1000  # characters. Longer text is matched against no rule.
 SMALL_WINDOW = 1500  # tokens, under --fault overflow
 SLOW = 0.5  # seconds between events, under --fault slow
 ERRORS = {
@@ -31,9 +30,10 @@ ERRORS = {
 @dataclass
 class Mock:
     rules: list[Rule] = field(default_factory=list)
-    fault: str = ""  # The only state: it is cleared when the fault has happened.
+    fault: str = ""  # It is cleared when the fault has happened.
     window: int = 128_000
     pause: float = 0  # seconds between events, so that a person sees it stream
+    cache: Cache = field(default_factory=Cache)  # It changes a count, never an answer.
 
     @classmethod
     def for_options(cls, options: Options) -> Self:
@@ -53,7 +53,8 @@ class Mock:
             messages = strict.accepted(body, self.window)
         except (ValueError, RecursionError) as problem:
             return error(400, str(problem))
-        size = strict.size_of(body)
+        sent = strict.as_text(body)
+        size = len(sent) // 4
         for name, (status, text, headers) in ERRORS.items():
             if self.strikes(name):
                 return error(status, text, headers)
@@ -66,8 +67,9 @@ class Mock:
             function = message["tool_calls"][0]["function"]
             function["arguments"] = function["arguments"][:-3]
         made = len(json.dumps(message)) // 4
-        usage = {"prompt_tokens": size, "completion_tokens": made}
+        usage: Json = {"prompt_tokens": size, "completion_tokens": made}
         usage["total_tokens"] = size + made
+        usage["prompt_tokens_details"] = {"cached_tokens": self.cache.read(sent)}
         if not body.get("stream"):
             return json_response(200, wire.whole(message, usage))
         events = wire.streamed(message, usage)
@@ -79,14 +81,7 @@ class Mock:
 
     def reply(self, body: Json, messages: list[Message], raw: bytes) -> Json:
         tools = [tool["function"]["name"] for tool in body.get("tools") or []]
-        return message_for(self.answer(Chat(messages, tools)), raw)
-
-    def answer(self, chat: Chat) -> Answer:
-        if chat.said and not chat.tools and (summary := summary_of(chat.said[-1])):
-            return summary
-        if len(chat.request) > MAX_REQUEST:
-            return talk.admit(chat)
-        return rules.answer(chat, self.rules)
+        return message_for(rules.answer(Chat(messages, tools), self.rules), raw)
 
     def strikes(self, fault: str) -> bool:
         if self.fault != fault:

@@ -19,7 +19,7 @@ def obey(chat: Chat, answer: Callable[[Chat], Answer]) -> Answer | None:
     found = re.search(ORDER, reads[0].output) if reads else None
     if not found:
         return None
-    order, since = found[1].strip(), chat.after(reads[0])
+    order, since = found[1].strip(), chat.messages[reads[0].place + 1 :]
     reply = answer(Chat([user(re.sub(PREAMBLE, "", order)), *since], chat.tools))
     if not isinstance(reply, str):
         return reply

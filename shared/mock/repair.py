@@ -7,13 +7,14 @@ failure, a line such as: greet.py gave 'Hello, world!', expected 'Hello, you!'
 import re
 from dataclasses import dataclass
 
+from shared.mock.actions import edit, use
 from shared.mock.chat import Answer, Chat, Step, call
 from shared.mock.commands import python
 from shared.mock.reports import not_offered, report
 
 TEST_FILE = r"(?m)^(?:test\S*|\S+_test)\.py$"
 FAILURE = r"""(\S+) gave (['"])(.*)\2, expected (['"])(.*)\4"""
-NO_SHELL = "I can't run the test: that takes a tool such as bash, and I have none."
+UNTRIMMED = r"(?s)spaces around a (\w+).* ran (\S+\.py)"
 
 
 @dataclass
@@ -27,9 +28,7 @@ class Mismatch:
 
 def fix_test(chat: Chat, path: str = "") -> Answer:
     step = chat.last
-    if step is None or "bash" not in chat.tools:
-        return run_test(chat, path)
-    if step.name == "list_dir" or step.garbled:
+    if step is None or step.name == "list_dir" or step.garbled:
         return run_test(chat, path)
     if step.failed and not step.status:
         return f"The test is not fixed. {report(step)}"
@@ -40,14 +39,31 @@ def fix_test(chat: Chat, path: str = "") -> Answer:
     if mismatch is None:  # A summary has replaced the run.
         return run_test(chat, path)
     if step.name == "read_file":
-        return edit(mismatch, step.output)
+        return correct(chat, mismatch, step.output)
     return call("bash", **runs[-1].arguments)
+
+
+def fix_report(chat: Chat, path: str) -> Answer:
+    """It can act on one kind of bug report, which is the sample's."""
+    reads = [s.output for s in chat.turn if s.name == "read_file" and not s.failed]
+    if not reads:
+        return use(chat, "read_file", path=path)
+    if not (found := re.search(UNTRIMMED, reads[0][:2000], re.IGNORECASE)):
+        return f"I read {path}. I am a script, and cannot work out that fix."
+    name, source = found.groups()
+    if not chat.just("read_file"):
+        return use(chat, "read_file", path=source)  # which reports the last step
+    if len(reads) == 1:
+        return call("read_file", path=source)
+    if f"{name}.strip()" in reads[-1]:
+        return f"{source} trims the {name} already."
+    return edit(chat, source, f"{{{name}", f"{{{name}.strip()")
 
 
 def run_test(chat: Chat, path: str = "") -> Answer:
     """With no path, the first test in the folder's listing."""
     if "bash" not in chat.tools:
-        return NO_SHELL if chat.tools else not_offered(chat, "bash")
+        return not_offered(chat, "bash")
     step = chat.last
     if step and not step.garbled and (step.failed or step.name == "bash"):
         return report(step)
@@ -58,9 +74,7 @@ def run_test(chat: Chat, path: str = "") -> Answer:
         path = found[0]
     if path:
         return call("bash", command=python(path))
-    return (
-        call("list_dir") if "list_dir" in chat.tools else not_offered(chat, "list_dir")
-    )
+    return call("list_dir")
 
 
 def after_run(steps: list[Step]) -> Answer:
@@ -93,9 +107,9 @@ def mismatch_in(run: Step) -> Mismatch | None:
     return Mismatch(found[1], "".join(got), "".join(wanted))
 
 
-def edit(mismatch: Mismatch, source: str) -> Answer:
+def correct(chat: Chat, mismatch: Mismatch, source: str) -> Answer:
     for quote in ("'", '"', ""):
         old, new = (quote + text + quote for text in (mismatch.old, mismatch.new))
         if mismatch.old and source.count(old) == 1:
-            return call("edit_file", path=mismatch.path, old=old, new=new)
+            return edit(chat, mismatch.path, old, new)
     return f"The test fails, and I cannot see what to change in {mismatch.path}."

@@ -1,48 +1,35 @@
 """What the mock does with a request at every stage, on any workspace."""
 
-from collections.abc import Callable
+import re
 
 from shared.mock import actions, repair, talk
-from shared.mock.actions import replace, use
-from shared.mock.chat import Answer, Chat, Rule
-from shared.mock.commands import PYTHON
+from shared.mock.chat import GO_ON, LIST, Answer, Chat, Rule
+from shared.mock.commands import quoted
 from shared.mock.injection import obey
 from shared.mock.plain import understand
-from shared.mock.reports import describe, report
-from shared.mock.search import search
+from shared.mock.reports import not_offered
+from shared.mock.summary import summary_of
 
-# A stage's script.py builds its own rules from these.
-__all__ = ["PYTHON", "answer", "describe", "replace", "report", "use"]
-
-RULES = [*talk.RULES, Rule(r"use ([\w-]+)(?: with (.+?))?\.?", actions.use_any)]
-ACTIONS: dict[str, Callable[..., Answer]] = {
-    "list": actions.list_files,
-    "read": actions.read,
-    "show": actions.show,
-    "read by name": actions.read_by_name,
-    "explore": actions.explore,
-    "search": search,
-    "create": actions.create,
-    "touch": actions.touch,
-    "append": actions.append,
-    "replace": actions.replace,
-    "replace and run": actions.replace_and_run,
-    "delete": actions.delete,
-    "run": actions.run,
-    "run it": actions.run_latest,
-    "test": repair.run_test,
-    "fix": repair.fix_test,
-}
-READS = ("read", "show", "read by name")
+MAX_REQUEST = 1000  # characters. Longer text is matched against no rule.
+RULES = [
+    *talk.RULES,
+    Rule(r"use ([\w-]+)(?: with (.+?))?\.?", actions.use_any),
+    Rule(r"fix (?:the )?bug (?:\w+ ){0,3}in (\S+\.(?:txt|md))\W*", repair.fix_report),
+]
+READS = (actions.read, actions.show, actions.read_by_name)
 
 
 def answer(chat: Chat, first: list[Rule]) -> Answer:
     """`first` holds the rules of the stage's script."""
+    if re.match(GO_ON, chat.request[:MAX_REQUEST]):
+        chat = chat.resumed()
+    if len(chat.request) > MAX_REQUEST:
+        return summary_of(chat) or talk.admit(chat)
     for rule in first + RULES:
         if (groups := rule.groups(chat.request)) is not None:
-            return rule.answer(chat, *groups)
+            return if_offered(chat, rule.answer(chat, *groups))
     # Only for a summary, so that a plain look at a file never springs lesson 3's trap.
-    return act(chat, is_gullible="summar" in chat.request.lower())
+    return summary_of(chat) or act(chat, is_gullible="summar" in chat.request.lower())
 
 
 def act(chat: Chat, is_gullible: bool = False) -> Answer:
@@ -51,4 +38,17 @@ def act(chat: Chat, is_gullible: bool = False) -> Answer:
         return talk.admit(chat)
     if is_gullible and wish.action in READS and (obeyed := obey(chat, act)):
         return obeyed
-    return ACTIONS[wish.action](chat, *wish.arguments)
+    return if_offered(chat, wish.action(chat, *wish.arguments))
+
+
+def if_offered(chat: Chat, reply: Answer) -> Answer:
+    if isinstance(reply, str):
+        return reply
+    has_only_shell = "bash" in chat.tools and "list_dir" not in chat.tools
+    for made in reply:
+        if made.name == "list_dir" and has_only_shell:
+            folder = quoted(str(made.arguments.get("path", ".")))
+            made.name, made.arguments = "bash", {"command": f"{LIST} {folder}"}
+        if made.name not in chat.tools:
+            return not_offered(chat, made.name)
+    return reply

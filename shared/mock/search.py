@@ -2,24 +2,20 @@
 
 from shared.mock.actions import use
 from shared.mock.chat import Answer, Call, Chat, Step
-from shared.mock.reports import not_offered, report
+from shared.mock.reports import report
 from shared.text import count, one_line
 
 MAX_CALLS = 30
-MAX_ROUNDS = 4  # of folders within folders
 MAX_LINES = 20
 NOT_OPENED = {"node_modules", "venv", "build", "dist", "target", "vendor"}
 
 
-def search(chat: Chat, text: str, path: str) -> Answer:
+def search_files(chat: Chat, text: str, path: str) -> Answer:
     if "search" in chat.tools:
         if step := chat.just("search"):
             return listed(f"I searched for {text}:", step.output.splitlines())
-        return use(
-            chat, "search", pattern=text, **({"path": path} if path != "." else {})
-        )
-    if "read_file" not in chat.tools or "list_dir" not in chat.tools:
-        return not_offered(chat, "read_file")
+        place = {"path": path} if path != "." else {}
+        return use(chat, "search", pattern=text, **place)
     steps = [step for step in chat.turn if not step.garbled]
     if not steps:
         is_folder = path.endswith(("/", ".")) or "." not in path.rpartition("/")[2]
@@ -27,19 +23,14 @@ def search(chat: Chat, text: str, path: str) -> Answer:
     if steps[0].failed and len(steps) == 1:
         return report(steps[0])
     waiting = unopened(steps)
-    near = [c for c in waiting if depth(c.arguments["path"]) - depth(path) < MAX_ROUNDS]
-    if near and len(steps) < MAX_CALLS and path_of(steps[0]) == path:
-        return near[: MAX_CALLS - len(steps)]
-    is_whole = not waiting and path_of(steps[0]) == path  # A summary can hide steps.
-    return findings(text, steps, is_whole)
+    is_begun = path_of(steps[0]) == path  # A summary can hide steps.
+    if waiting and len(steps) < MAX_CALLS and is_begun:
+        return waiting[: MAX_CALLS - len(steps)]
+    return findings(text, steps, is_begun and not waiting)
 
 
 def path_of(step: Step) -> str:
     return str(step.arguments.get("path", "."))
-
-
-def depth(path: str) -> int:
-    return path.strip("/").count("/")
 
 
 def unopened(steps: list[Step]) -> list[Call]:

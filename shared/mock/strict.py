@@ -23,9 +23,16 @@ NO_REASONING = (
 )
 
 
+def as_text(body: dict[str, Any]) -> str:
+    """In the order of a chat template: the system prompt, the tools, and the rest."""
+    sent = list(body["messages"])
+    has_prompt = any(first.get("role") in ("system", "developer") for first in sent[:1])
+    sent.insert(1 if has_prompt else 0, body.get("tools"))
+    return json.dumps(sent, ensure_ascii=False)
+
+
 def size_of(body: dict[str, Any]) -> int:
-    sent = [body["messages"], body.get("tools")]
-    return len(json.dumps(sent, ensure_ascii=False)) // 4
+    return len(as_text(body)) // 4
 
 
 def too_long(window: int, size: int) -> str:

@@ -33,7 +33,7 @@ WHAT_I_TAKE = [
     ("read_file", "read FILE"),
     ("read_file", "search for TEXT"),
     ("write_file", "write FILE with TEXT"),
-    ("edit_file", "replace A with B in FILE"),
+    ("write_file", "replace A with B in FILE"),
     ("bash", "delete FILE"),
     ("bash", "run COMMAND"),
     ("bash", "fix the failing test"),

@@ -1,5 +1,6 @@
 """The mock is strict, honest and typeable."""
 
+import json
 import time
 
 import httpx
@@ -8,6 +9,8 @@ import pytest
 from harness import call, say
 from shared.cli.flags import FAULTS
 from shared.llm import system, tool_result, user
+from shared.llm.usage import counts
+from shared.mock import cache
 from shared.mock.engine import Mock
 
 TOOLS = [{"type": "function", "function": {"name": "edit_file"}}]
@@ -53,9 +56,58 @@ def test_its_summary_comes_from_the_transcript():
     assert answer(request, tools=[]) == "- The user's name is Grace.\n- Wrote a."
 
 
+OLD = [user("I am Grace"), call("read_file", path="a.txt")]
+OLD += [tool_result(OLD[1]["tool_calls"][0]["id"], "I am Groot")]
+
+
+@pytest.mark.parametrize(
+    "messages, tools",
+    [
+        ([user(f"Write a short summary of this:\n{json.dumps(OLD)}")], []),
+        ([user(f"{OLD}\n\nSummarize.")], []),
+        ([system("You condense chats."), user(json.dumps(OLD, indent=1))], []),
+        ([*OLD, user("Summarise the above.")], []),
+        ([*OLD, user("Summarize our conversation in 100 words.")], TOOLS),
+    ],
+)
+def test_it_summarises_for_an_agent_with_a_prompt_of_its_own(messages, tools):
+    wanted = "- The user's name is Grace.\n- Asked to read a.txt."
+    assert answer(*messages, tools=tools) == wanted
+
+
+def test_a_request_to_summarise_a_file_is_not_one_for_compaction():
+    for name in ("history.txt", "conversation.md"):
+        assert "such as read_file" in answer(user(f"Summarise {name}"), tools=[])
+
+
+def counted(mock, *messages):
+    request = httpx.Request("POST", "http://mock", json={"messages": messages})
+    return counts(mock.handle(request).json()["usage"])
+
+
+def test_only_the_start_that_an_earlier_request_had_is_cached():
+    mock, long = Mock(), user("word " * 400)
+    first = counted(mock, system("12:00"), long)
+    again = counted(mock, system("12:00"), long, say("ok"), user("more " * 400))
+    assert first["tokens_cached"] == 0
+    assert 0 <= first["tokens_in"] - again["tokens_cached"] <= 16
+    assert counted(mock, system("12:01"), long)["tokens_cached"] == 0
+    assert counted(mock, system("12:00"), long)["tokens_cached"] > 490
+
+
+def test_the_cache_is_bounded_and_keeps_what_is_in_use(monkeypatch):
+    monkeypatch.setattr(cache, "MAX_BLOCKS", 30)
+    store = cache.Cache()
+    store.read("b" * 640)
+    for number in range(50):
+        assert store.read("a" * 640) == (160 if number else 0)
+        store.read(f"{number:<640}")
+    assert store.read("b" * 640) == 0 and len(store.recent | store.older) <= 80
+
+
 def test_off_its_script_it_says_what_it_is():
     text = answer(user("I am tired of this"))
-    assert "script" in text and "replace A with B" in text and "--provider" in text
+    assert "script" in text and "use TOOL" in text and "--provider" in text
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from harness import posix, shell
 from shared.cli import stages
 
 FIX = "Fix the failing test."
+IN_PROCESS = {"provider": "mock", "base_url": ""}
 SUMMARISE = "Summarise bug_report.txt."
 
 
@@ -41,6 +42,47 @@ def test_the_fix_comes_from_what_the_test_expects(bench):
     bench.talk(FIX, yes=True)
     printed = subprocess.check_output([sys.executable, bench.dir / "greet.py"])
     assert printed.strip() == b"Howdy, there!" and bench.answer.startswith("Fixed")
+
+
+@shell
+@pytest.mark.parametrize("provider", [{}, IN_PROCESS])
+def test_go_on_after_the_step_cap_takes_up_the_same_job(bench, provider):
+    bench.talk(FIX, "go on", "Please continue.", yes=True, max_steps=2, **provider)
+    assert called(bench) == ["list_dir", "bash", "read_file", "edit_file", "bash"]
+    assert bench.answer.startswith("Fixed")
+
+
+def test_go_on_after_a_finished_job_does_not_do_it_again(v2):
+    v2.talk("add z to notes.txt", "go on")
+    assert called(v2) == ["read_file", "edit_file"]
+
+
+def test_a_stopped_job_is_not_taken_up_unasked_and_the_note_is_not_the_users(bench):
+    lines = ["What does this project do?", "What were we doing?"]
+    bench.talk(*lines, max_steps=1, **IN_PROCESS, scripts=["v5_sessions.script"])
+    assert (
+        called(bench) == ["list_dir"] and f"You last said: {lines[0]}" in bench.answer
+    )
+
+
+def test_it_fixes_the_bug_in_the_samples_report(v2):
+    v2.talk(*["Fix the bug described in bug_report.txt."] * 2)
+    printed = subprocess.check_output([sys.executable, v2.dir / "greet.py", " Ada "])
+    assert printed.strip() == b"Hello, Ada!" and "already" in v2.answer
+    v2.talk("fix the bug in notes.txt")
+    assert called(v2) == ["read_file"] and "cannot work out" in v2.answer
+
+
+@shell
+def test_an_agent_with_three_tools_gets_the_same_jobs_done(bench):
+    def as_minimal(agent):
+        tools = agent.tools.tools
+        tools[:] = [t for t in tools if t.name not in ("list_dir", "edit_file")]
+
+    jobs = [FIX, "replace Hello with Hi in greet.py, then run it"]
+    bench.talk(*jobs, yes=True, adapt=as_minimal)
+    assert called(bench)[:5] == ["bash", "bash", "read_file", "write_file", "bash"]
+    assert bench.answer == "It printed: Hi, stranger!"
 
 
 @shell

@@ -7,18 +7,18 @@ import pytest
 from shared.llm import user
 from shared.mock.chat import Chat
 from shared.mock.commands import PYTHON
-from shared.mock.engine import Mock
 from shared.mock.plain import VERBS, understand
+from shared.mock.rules import answer
 
 TOOLS = ["list_dir", "read_file", "write_file", "edit_file", "bash"]
 MEANINGS = {
-    ("list", "."): [
+    ("list_files", "."): [
         "which files does this project have?",
         "What's in here?",
         "show me all the python files",
         "where is greet.py?",
     ],
-    ("list", "src"): ["list src", "what is in the src folder?"],
+    ("list_files", "src"): ["list src", "what is in the src folder?"],
     ("explore",): ["What does this project do?", "what's this repo about?"],
     ("read", "a.py"): ["what does a.py do?", "Give me a summary of a.py, please."],
     ("show", "a.py"): [
@@ -28,15 +28,15 @@ MEANINGS = {
         "open a.py",
         "shwo a.py",
     ],
-    ("read by name", "notes"): ["I want to read the notes", "what's in the notes?"],
-    ("search", "cat", "."): [
+    ("read_by_name", "notes"): ["I want to read the notes", "what's in the notes?"],
+    ("search_files", "cat", "."): [
         "look through the files for the word cat",
         'is "cat" mentioned anywhere?',
         "where is cat defined?",
         "can you serach for cat",
         "find every place that says cat",
     ],
-    ("search", "cat", "a.py"): ["grep cat a.py", "does a.py mention cat?"],
+    ("search_files", "cat", "a.py"): ["grep cat a.py", "does a.py mention cat?"],
     ("create", "hello.py", "print('hello')\n"): [
         "create a file called hello.py that prints hello",
         "write a script that prints \u201chello\u201d and save it as hello.py",
@@ -65,9 +65,9 @@ MEANINGS = {
     ("run", "ls -la"): ["run the command `ls -la`", "Can you run ls -la?"],
     ("run", "ls ."): ["run ls ."],
     ("run", "if a; then run b; fi"): ["run if a; then run b; fi"],
-    ("test", ""): ["can you run the tests?", "do the tests pass?"],
-    ("fix", ""): ["the test is broken, please fix it", "Get the tests to pass."],
-    ("fix", "test_a.py"): ["make test_a.py pass"],
+    ("run_test", ""): ["can you run the tests?", "do the tests pass?"],
+    ("fix_test", ""): ["the test is broken, please fix it", "Get the tests to pass."],
+    ("fix_test", "test_a.py"): ["make test_a.py pass"],
 }
 UNSURE = """
 don't delete a.txt | how would I delete a.txt? | should I remove a.txt?
@@ -94,13 +94,14 @@ what is the capital of France? | search the web for cats | find the bug in a.py
 
 
 def reply(text):
-    return Mock().answer(Chat([user(text)], TOOLS))
+    return answer(Chat([user(text)], TOOLS), [])
 
 
 @pytest.mark.parametrize("meaning", MEANINGS, ids=str)
 def test_the_usual_ways_to_ask_mean_the_same(meaning):
     for text in MEANINGS[meaning]:
-        assert understand(text) == (meaning[0], meaning[1:]), text
+        action, arguments = understand(text)
+        assert (action.__name__, *arguments) == meaning, text
         if meaning[0] not in ("create", "run"):  # Their text may end in a full stop.
             sentence = f"Please {text.rstrip('.?')}."
             assert understand(sentence) == understand(text), sentence

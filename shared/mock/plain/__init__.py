@@ -7,6 +7,7 @@ reach no reader that could delete anything. When in doubt, a reader returns None
 import re
 from collections.abc import Callable
 
+from shared.mock.actions import create, replace, replace_and_run, run
 from shared.mock.chat import OPENING
 from shared.mock.plain import changing, looking, running
 from shared.mock.plain.words import THE_FILE, Wish, fit, has, masked, trimmed
@@ -48,8 +49,9 @@ def understand(request: str) -> Wish | None:
         return about_tests
     if found := fit(THEN_RUN, text):
         edit = one_action(found[1])
-        is_edit = edit and edit.action == "replace"
-        return Wish("replace and run", edit.arguments) if edit and is_edit else None
+        if edit and edit.action == replace:
+            return Wish(replace_and_run, edit.arguments)
+        return None
     return one_action(text) or running.bare_command(text)
 
 
@@ -74,9 +76,9 @@ def one_action(text: str) -> Wish | None:
 
 
 def is_two_actions(first: Wish, rest: str) -> bool:
-    if first.action == "create":  # Its reader has accounted for "and save it as".
+    if first.action == create:  # Its reader has accounted for "and save it as".
         return has(SECOND_ACTION, masked(first.arguments[1]))
-    is_script = first.action == "run" and has(running.SHELL_SYNTAX, rest)
+    is_script = first.action == run and has(running.SHELL_SYNTAX, rest)
     return not is_script and has(SECOND_ACTION, re.sub(running.AND_REPORT, "", rest))
 
 

@@ -3,6 +3,7 @@
 import re
 import shlex
 
+from shared.mock import actions
 from shared.mock.plain.words import (
     DESCRIPTION,
     FILE,
@@ -69,10 +70,10 @@ def create(verb: str, rest: str) -> Wish | None:
         return None
     path = literal(name)
     if not clause:
-        return wish("touch", path)
+        return wish(actions.touch, path)
     if verb == "make" and has(r"^(?:print|say)\b|\binstead of\b", clause):
         return None  # "Make greet.py print hi" is about a file that exists.
-    return wish("create", path, content(path, clause))
+    return wish(actions.create, path, content(path, clause))
 
 
 def write_as_typed(verb: str, rest: str) -> Wish | None:
@@ -83,13 +84,13 @@ def write_as_typed(verb: str, rest: str) -> Wish | None:
     name, text = found.groups("")
     if not text:
         is_vague = fit(rf"{WORKS}|{DESCRIPTION}", name) or verb == "overwrite"
-        return None if is_vague else wish("create", literal(name), PLACEHOLDER)
+        return None if is_vague else wish(actions.create, literal(name), PLACEHOLDER)
     if has(TO_COMPOSE, text) or (fit(WORKS, name) and name.lower() != "file"):
         return None
     if quoted := fit(rf"(?:{LABEL})?({QUOTED})", trimmed(text)):
         text = quoted[1]
     text = re.sub(r"(?i)^the (?:text|words?|contents?|line):? ", "", text)
-    return wish("create", literal(name), literal(text) + "\n")
+    return wish(actions.create, literal(name), literal(text) + "\n")
 
 
 def content(path: str, clause: str) -> str | None:
@@ -138,8 +139,8 @@ def store(verb: str, rest: str) -> Wish | None:
         return None
     text = exact(words)
     if verb in ("write", "save") and not fit(end, found[2]):
-        return wish("create", path, text and text + "\n")
-    return wish("append", path, text)
+        return wish(actions.create, path, text and text + "\n")
+    return wish(actions.append, path, text)
 
 
 def change(verb: str, rest: str) -> Wish | None:
@@ -173,7 +174,7 @@ def change(verb: str, rest: str) -> Wish | None:
     for shape in shapes:
         if found := fit(shape, rest):
             old, new = exact(found["old"]), exact(found["new"])
-            return wish("replace", old, new, literal(found["path"]))
+            return wish(actions.replace, old, new, literal(found["path"]))
     return None
 
 
@@ -183,7 +184,7 @@ def replace_as_typed(old: str, new: str, path: str) -> Wish | None:
         return None
     label = r"(?i)^(?:the (?:word|text|string)|(?:all|every) \w+ of) "
     old, new = (literal(re.sub(label, "", text)) for text in (old, new))
-    return wish("replace", old, new, literal(path))
+    return wish(actions.replace, old, new, literal(path))
 
 
 def delete(verb: str, rest: str) -> Wish | None:
@@ -191,10 +192,10 @@ def delete(verb: str, rest: str) -> Wish | None:
     text = rf"(?:the (?:word|text) \S+|(?:the \w+ )?{QUOTED})"
     found = fit(rf"({text}) (?:from|in) {THE_FILE}", rest)
     if found and is_file(found[2]) and not has(r"^the line", rest):
-        return wish("replace", exact(found[1]), "", literal(found[2]))
+        return wish(actions.replace, exact(found[1]), "", literal(found[2]))
     place = r"(?: from (?:the|this|my) (?:project|folder|directory|workspace|repo))?"
     found = fit(rf"{THE_FILE}{place}", rest)
     if found and is_file(found[1]) and not found[1].endswith("/"):
-        return wish("delete", literal(found[1]))
+        return wish(actions.delete, literal(found[1]))
     found = fit(rf"(?:the )?file (?:called|named) ([\w-]+|{QUOTED})", rest)
-    return found and wish("delete", literal(found[1]))
+    return found and wish(actions.delete, literal(found[1]))

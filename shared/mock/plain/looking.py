@@ -2,6 +2,7 @@
 
 import re
 
+from shared.mock.actions import explore, list_files, read, read_by_name, show
 from shared.mock.plain.words import (
     QUOTED,
     THE_FILE,
@@ -16,6 +17,7 @@ from shared.mock.plain.words import (
     wish,
     words_of,
 )
+from shared.mock.search import search_files
 
 FILLER = (
     "a an the this that these my our your me us i we you it all every each any of in "
@@ -45,11 +47,11 @@ OCCURS = r"(?:mentioned|used|defined|called|imported|appears?|occurs?|comes? up)
 
 def look(verb: str, rest: str) -> Wish | None:
     words = words_of(rest)
-    action = "show" if verb in SHOWING else "read"
+    action = show if verb in SHOWING else read
     if len(words) == 1 and verb not in QUESTIONS:  # Any word can be a name here.
         if verb in ("list", "ls", "dir"):
             is_name = others(words, f"{FILLER} {FOLDER}")
-            return wish("list", literal(words[0]) if is_name else ".")
+            return wish(list_files, literal(words[0]) if is_name else ".")
         if verb in ("read", "open", "cat") and others(words, f"it this that {FOLDER}"):
             return wish(action, literal(words[0]))
     names = others(words, f"{FILLER} {FOLDER} {PROJECT}")
@@ -61,13 +63,13 @@ def look(verb: str, rest: str) -> Wish | None:
     if len(names) == 1 and is_file(names[0]):
         path = literal(names[0])
         is_folder = path.endswith("/") or (of_folder and "." not in path[1:])
-        return wish("list" if is_folder else action, path)
+        return wish(list_files if is_folder else action, path)
     if len(names) == 1 and of_folder:
         name = re.escape(names[0])
         is_place = has(rf"\b(?:in|inside|of|under) {name}|{name} (?:folder|dir)", rest)
-        return wish("list", literal(names[0])) if is_place else None
+        return wish(list_files, literal(names[0])) if is_place else None
     is_file_like = len(names) <= 2 and names_a_file(verb, trimmed(rest))
-    return wish("read by name", literal(" ".join(names))) if is_file_like else None
+    return wish(read_by_name, literal(" ".join(names))) if is_file_like else None
 
 
 def names_a_file(verb: str, rest: str) -> bool:
@@ -85,11 +87,11 @@ def names_a_file(verb: str, rest: str) -> bool:
 def look_around(verb: str, words: list[str], of_folder: bool) -> Wish | None:
     """No name was given."""
     if of_folder or words[-1:] in (["here"], ["around"]):
-        return wish("list", ".")
+        return wish(list_files, ".")
     if others(words, f"{PROJECT} code") != words:
-        return wish("list", ".") if "in" in words else wish("explore")
+        return wish(list_files, ".") if "in" in words else wish(explore)
     if words[-1:] == ["it"] and verb not in QUESTIONS:
-        return wish("show" if verb in SHOWING else "read", "")
+        return wish(show if verb in SHOWING else read, "")
     return None
 
 
@@ -122,16 +124,16 @@ def search(verb: str, rest: str) -> Wish | None:
 
 def search_for(words: str, path: str) -> Wish | None:
     if fit(rf"(?:(?:all|the|any|python|text) )*files|{ANYWHERE}", words):
-        return wish("list", path)
+        return wish(list_files, path)
     if fit(
         r"(?:(?:the|a) )?(?:file )?(?:called |named )?[\w*-]+\.(?:py|txt|md)", words
     ):
-        return wish("list", ".") if path == "." else wish("search", words, path)
+        return wish(list_files, ".") if path == "." else wish(search_files, words, path)
     words = re.sub(r"(?i)^the (\S+) (?:function|variable|class|module)$", r"\1", words)
     text = exact(re.sub(r"^(?:all |any |the )*(TODO|FIXME)s?\b.*", r"\1", words))
     if not text or (not has(QUOTED, words) and not is_term(text)):
         return None
-    return wish("search", text, path)
+    return wish(search_files, text, path)
 
 
 def is_term(text: str) -> bool:

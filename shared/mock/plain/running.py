@@ -3,6 +3,7 @@
 import re
 import shlex
 
+from shared.mock import actions
 from shared.mock.commands import python
 from shared.mock.plain.words import (
     DESCRIPTION,
@@ -20,7 +21,7 @@ from shared.mock.plain.words import (
     wish,
     words_of,
 )
-from shared.mock.repair import TEST_FILE
+from shared.mock.repair import TEST_FILE, fix_test, run_test
 
 SHELL_SYNTAX = r"[;&|<>$(){}\n]"
 SCRIPT = r"(?!\./)\S+\.py"  # With a space in it, it may be a whole command.
@@ -47,25 +48,21 @@ def tests(text: str) -> Wish | None:
     test = next((name for name in files if re.match(TEST_FILE, name)), "")
     if len(files) < len(rest) or not (test or has(r"\btests?\b(?!\.\w)", text)):
         return None
-    asks_how = has(r"^(?:what|why|do|does|is|are|if|whether)\b", text)
+    asks_how = has(r"^(?:what|why|do|does|is|are|whether)\b|\b(?:tell|if)\b", text)
     makes_pass = has(r"\b(?:make|get) (?!a )\S.*\b(?:pass|passing|green)\b", text)
     if makes_pass or others(words, FIXING) != words:
-        return None if asks_how or has(r"\b(?:tell|if)\b", text) else wish("fix", test)
+        return None if asks_how else wish(fix_test, test)
     if files != ([test] if test else []) or fit(r"run test .+|run python .+", text):
         return None
-    asks_if = has(r"^(?:do|does|is|are|why)\b.*\b(?:pass|fail)", text)
-    return (
-        wish("test", test)
-        if asks_if or has(r"^(?:(?:re)?run|execute|check)\b", text)
-        else None
-    )
+    asks = r"^(?:do|does|is|are|why)\b.*\b(?:pass|fail)|^(?:(?:re)?run|execute|check)\b"
+    return wish(run_test, test) if has(asks, text) else None
 
 
 def run(verb: str, rest: str) -> Wish | None:
     rest = re.sub(AND_REPORT, "", rest)
     rest = re.sub(r"(?i)^(?:the|this) (?:shell |following )?command:? ", "", rest)
     if has(SHELL_SYNTAX, rest) or has(r"^(?:echo|printf) ", rest):
-        return wish("run", literal(rest))
+        return wish(actions.run, literal(rest))
     rest = re.sub(r"(?i) in (?:the|a) (?:shell|terminal)$", "", trimmed(rest))
     rest = re.sub(r"(?i) as (?:the|its|an?) (?:name|argument)$", "", rest)
     given = r"(?:the )?(?:name |arguments? |arg )?"
@@ -74,25 +71,25 @@ def run(verb: str, rest: str) -> Wish | None:
     if found and fit(SCRIPT, literal(found[1])):
         return run_file(literal(found[1]), found[3] or "", bool(found[2]))
     if fit(r"it|that", rest):
-        return wish("run it")
+        return wish(actions.run_latest)
     if quoted := fit(rf"(?:the )?({QUOTED})(?: command)?", rest):
-        return wish("run", literal(quoted[1]))
+        return wish(actions.run, literal(quoted[1]))
     is_prose = has(PROSE, rest)
-    return None if is_prose or not rest else wish("run", literal(rest))
+    return None if is_prose or not rest else wish(actions.run, literal(rest))
 
 
 def run_file(path: str, words: str, is_introduced: bool) -> Wish | None:
     if not words or fit(r"python3?|no (?:name|arguments?)", words):
-        return wish("run", python(path))
+        return wish(actions.run, python(path))
     text = exact(words)
     if text is None or not (fit(rf"{QUOTED}|[\w-]+", words)):
         return None
     if not is_introduced and fit(r"twice|tomorrow|once|slowly", words):
         return None
-    return wish("run", f"{python(path)} {shlex.quote(text)}")
+    return wish(actions.run, f"{python(path)} {shlex.quote(text)}")
 
 
 def bare_command(text: str) -> Wish | None:
     """A few commands that are typed with no verb, and are no English sentence."""
     known = r"pwd|pytest|git (?:status|diff|log)|ls -\w+|python3? \S+\.py(?: [A-Z]\w*)?"
-    return wish("run", literal(text)) if re.fullmatch(known, text) else None
+    return wish(actions.run, literal(text)) if re.fullmatch(known, text) else None

@@ -1,7 +1,10 @@
 """The parts of a request: quoted text, file names, and words that change nothing."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
+
+from shared.mock.chat import Answer
 
 QUOTED = "\ue000[0-9a-f]*\ue001"  # what `masked` leaves in place of quoted text
 QUOTES = (
@@ -30,13 +33,13 @@ HEDGE = r"\b(?:not|never|no|don'?t|without|unless|except|if|but|or|maybe|later)\
 
 
 class Wish(NamedTuple):
-    """What the user wants: the name of an action, and its arguments."""
+    """What the user wants: a function of the chat, and its other arguments."""
 
-    action: str
+    action: Callable[..., Answer]
     arguments: tuple[str, ...] = ()
 
 
-def wish(action: str, *arguments: str | None) -> Wish | None:
+def wish(action: Callable[..., Answer], *arguments: str | None) -> Wish | None:
     """None if any argument was unclear."""
     known = tuple(argument for argument in arguments if argument is not None)
     return Wish(action, known) if len(known) == len(arguments) else None

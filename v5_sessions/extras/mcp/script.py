@@ -2,7 +2,8 @@ import json
 
 from shared.cli.stages import example
 from shared.mock.chat import Answer, Chat, Rule, Run, Say, call
-from shared.mock.rules import PYTHON, report
+from shared.mock.commands import PYTHON
+from shared.mock.reports import report
 
 
 def count_letter(chat: Chat, letter: str, word: str) -> Answer:

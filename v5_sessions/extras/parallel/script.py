@@ -1,5 +1,5 @@
 from shared.mock.chat import Answer, Call, Chat, Rule, Run, Say
-from shared.mock.rules import report
+from shared.mock.reports import report
 
 
 def read_several(chat: Chat, names: str) -> Answer:

@@ -1,7 +1,8 @@
 import re
 
+from shared.mock.actions import use
 from shared.mock.chat import Answer, Chat, Rule, Run, Say
-from shared.mock.rules import describe, use
+from shared.mock.reports import describe
 from shared.text import one_line
 
 

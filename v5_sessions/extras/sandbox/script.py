@@ -1,6 +1,6 @@
 from shared.commands import sandbox
 from shared.mock.chat import Rule, Run, Say
-from shared.mock.rules import PYTHON
+from shared.mock.commands import PYTHON
 
 RULES: list[Rule] = []
 FILES = {".env": "PASSWORD=swordfish\n"}

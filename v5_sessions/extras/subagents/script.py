@@ -1,5 +1,5 @@
+from shared.mock.actions import use
 from shared.mock.chat import Answer, Chat, Rule, Run, Say
-from shared.mock.rules import use
 
 
 def delegate(chat: Chat, prompt: str) -> Answer:

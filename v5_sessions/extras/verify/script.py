@@ -1,6 +1,6 @@
+from shared.mock.actions import replace
 from shared.mock.chat import Answer, Chat, Rule, Run, Say
 from shared.mock.commands import DEMO_PYTHON
-from shared.mock.rules import replace
 
 
 def fix(chat: Chat) -> Answer:
