@@ -15,6 +15,8 @@ from shared.errors import UsageError
 from shared.files.diffs import lines_of
 
 MAX_SOURCE = 1_000_000  # bytes
+MINIMAL = "minimal.py"
+NOT_THE_AGENT = ("script.py", MINIMAL)  # the mock's rules, and a program of its own
 ORDER = [name for added in stages.ADDS for name in added]
 
 
@@ -81,11 +83,12 @@ class Hunk:
 
 
 def sources(folder: Path | None) -> dict[str, bytes]:
-    """An agent's own files, `agent.py` first. The mock's script is not one."""
+    """An agent's own files, `agent.py` first."""
     found = {}
     paths = sorted(folder.glob("*.py")) if folder else []
     for path in sorted(paths, key=lambda p: [*ORDER, p.name].index(p.name)):
-        if path.is_file() and path.name != "script.py" and path.name[0] not in "_.":
+        is_ours = path.name not in NOT_THE_AGENT and path.name[0] not in "_."
+        if is_ours and path.is_file():
             if path.stat().st_size > MAX_SOURCE:
                 raise UsageError(f"{path} is over 1 MB. Move it out of the folder.")
             found[path.name] = path.read_bytes()
@@ -101,6 +104,12 @@ def changes(a: Path | None, b: Path) -> list[Change]:
         if before != after:
             found.append(Change(name, before, after))
     return found
+
+
+def minimal(a: Path | None, b: Path) -> Change:
+    """From one stage's minimal agent to another's."""
+    before = readable((a / MINIMAL).read_bytes()) if a else ""
+    return Change(MINIMAL, before, readable((b / MINIMAL).read_bytes()))
 
 
 def readable(data: bytes) -> str:

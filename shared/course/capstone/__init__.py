@@ -16,6 +16,8 @@ TIMEOUT = 10
 def main(argv: Sequence[str]) -> int:
     args = parse(argv)
     steps = [step for step in STEPS if step.stage <= args.stage]
+    if args.core:
+        steps = [s for s in steps if s.name not in ("stream", "retry", "failed-turn")]
     if args.list or not args.command:
         print(report.goals(steps) if args.list else CONTRACT.rstrip())
         return 0
@@ -42,6 +44,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     stages = [stage.number for stage in STAGES]
     up_to = "run the steps up to the end of this stage (default: all)"
     add("--stage", type=int, choices=stages, default=stages[-1], help=up_to)
+    add("--core", action="store_true", help="leave out the three steps of the wire")
     add("--list", action="store_true", help="show each step's goal, and run nothing")
     add("--json", action="store_true", help="print the outcome as one JSON object")
     wait = f"how long to wait for each thing that it must do (default: {TIMEOUT})"

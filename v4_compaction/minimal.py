@@ -1,0 +1,115 @@
+"""A whole agent. Past its budget, a summary replaces the older messages."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+
+def setting(name: str) -> str:
+    return os.getenv(name) or sys.exit(f"Set {name}, or start me with pinocchio serve.")
+
+
+def ask(messages: list[Any], tools: list[Any] | None) -> Any:
+    url = setting("PINOCCHIO_BASE_URL") + "/chat/completions"
+    headers = {"Authorization": "Bearer " + setting("PINOCCHIO_API_KEY")}
+    body = {"model": setting("PINOCCHIO_MODEL"), "messages": messages, "tools": tools}
+    response = httpx.post(url, headers=headers, json=body, timeout=600)
+    if not response.is_success:
+        sys.exit(f"The server answered {response.status_code}: {response.text}")
+    return response.json()["choices"][0]["message"]
+
+
+def tool(name: str, description: str, arguments: list[str]) -> Any:
+    properties = {argument: {"type": "string"} for argument in arguments}
+    schema = {"type": "object", "properties": properties, "required": arguments}
+    function = {"name": name, "description": description, "parameters": schema}
+    return {"type": "function", "function": function}
+
+
+def confirm() -> None:
+    print("Allow? [y/N] ", end="", flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise PermissionError("the user said no, so this was not done")
+
+
+def bash(command: str) -> str:
+    env = os.environ | {"PINOCCHIO_API_KEY": ""}  # It gets neither our key nor stdin.
+    done = subprocess.run(
+        command, shell=True, cwd=WORKSPACE, env=env, input=b"", capture_output=True
+    )
+    output = (done.stdout + done.stderr).decode(errors="replace")
+    return f"{output}\n[exit status {done.returncode}]"
+
+
+def run(name: str, arguments: dict[str, str]) -> str:
+    print("*", name, arguments)
+    if name == "bash":
+        confirm()
+        return bash(arguments["command"])
+    if name not in ("read_file", "write_file"):
+        return f"error: there is no tool called {name}"
+    path = (WORKSPACE / arguments["path"]).resolve()
+    if not path.is_relative_to(WORKSPACE):
+        return "error: that path is outside the workspace"
+    if name == "read_file":
+        return path.read_text(encoding="utf-8")
+    confirm()
+    path.write_bytes(arguments["content"].encode())
+    return f"Wrote {arguments['path']}."
+
+
+def result_of(call: Any) -> Any:
+    try:
+        text = run(call["function"]["name"], json.loads(call["function"]["arguments"]))
+    except Exception as error:  # Tell the model, which may be able to fix it.
+        text = f"error: {type(error).__name__}: {error}"
+    return {"role": "tool", "tool_call_id": call["id"], "content": text}
+
+
+def compact() -> None:
+    cut = len(messages) // 2
+    while messages[cut]["role"] == "tool":  # A result must stay with its call.
+        cut -= 1
+    if cut < 2 or len(json.dumps([messages, TOOLS])) // 4 <= BUDGET:
+        return
+    prompt = f"<transcript>{messages[:cut]}</transcript>\n{SUMMARISE}"
+    summary = ask([{"role": "user", "content": prompt}], tools=None)["content"]
+    if summary and summary.strip():
+        print(f"[A summary replaces {cut} messages.]\n{summary}")
+        messages[:cut] = [{"role": "user", "content": f"Summary so far:\n{summary}"}]
+
+
+def turn() -> str:
+    for _ in range(50):
+        compact()
+        reply = ask(messages, TOOLS)
+        for call in reply.get("tool_calls") or []:
+            try:
+                json.loads(call["function"]["arguments"])
+            except ValueError:  # Servers refuse a history with broken JSON in it.
+                call["function"]["arguments"] = "{}"
+        messages.append(reply)
+        if not reply.get("tool_calls"):
+            return reply["content"] or ""
+        for call in reply["tool_calls"]:
+            messages.append(result_of(call))
+    return "[Stopped after 50 requests.]"
+
+
+WORKSPACE = Path(setting("PINOCCHIO_WORKSPACE")).resolve()
+BUDGET = int(setting("PINOCCHIO_BUDGET"))  # in tokens, of about 4 characters each
+SUMMARISE = "Do not continue that conversation. Summarise its task, facts and state."
+TOOLS = [
+    tool("read_file", "Read a text file.", ["path"]),
+    tool("write_file", "Create or replace a text file.", ["path", "content"]),
+    tool("bash", "Run a shell command in the workspace.", ["command"]),
+]
+messages: list[Any] = []
+for line in sys.stdin:
+    messages.append({"role": "user", "content": line.strip()})
+    print("agent>", turn(), flush=True)
