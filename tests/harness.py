@@ -50,6 +50,10 @@ def call(name, /, **arguments):
     return calls((name, arguments))
 
 
+def is_error(result):
+    return result.lower().startswith("error")
+
+
 def stream(message, finish=""):
     return httpx.Response(200, content=b"".join(wire.streamed(message, None, finish)))
 
@@ -232,6 +236,10 @@ class Bench:
             return complete(messages, *rest, **more)
 
         model.complete = watched
+
+    def text_of(self, module, name):
+        """One of the stage's own texts, so that no check depends on its wording."""
+        return getattr(stages.load(self.folder, module), name, f"(no {name})")
 
     def refusal(self, advice="", **options):
         """Why the agent would not start."""

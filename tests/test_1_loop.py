@@ -4,6 +4,7 @@ import pytest
 
 from harness import broken_off, ctrl_c, say
 from shared.errors import ModelError
+from shared.llm import user
 from shared.mock.engine import error
 
 STAGE = 1
@@ -55,6 +56,20 @@ def test_the_model_is_sent_the_whole_conversation(bench):
     )
 
 
+def test_a_long_conversation_is_sent_whole_too(bench):
+    def chat_for_long(agent):
+        for number, text in enumerate(earlier):
+            agent.remember(say(text) if number % 2 else user(text))
+
+    earlier = [f"line {number}" for number in range(1002)]
+    bench.talk("next", replies=[say("ok")], adapt=chat_for_long)
+    said = [m["content"] for m in bench.messages if m["role"] != "system"]
+    assert said == [*earlier, "next"], (
+        f"The conversation has 1,003 messages, and the model was sent {len(said):,}. "
+        "Whatever you leave out, it has never heard. Send every earlier message."
+    )
+
+
 def test_every_request_starts_with_the_same_system_prompt(bench):
     bench.talk("one", "two")
     assert len(bench.requests) == 2, "Each of the user's lines needs one request."
@@ -90,18 +105,27 @@ def test_ctrl_c_ends_the_turn_and_not_the_program(bench):
 
 
 def test_a_request_that_was_stopped_does_not_still_stand(bench):
+    old, stopped, new = "My name is Ada.", "Delete the docs.", "List the tests."
     for stop in [ctrl_c, error(400, "staged")]:
-        bench.talk("Delete the docs.", "List the tests.", replies=[stop, say("ok")])
+        bench.talk(old, stopped, new, replies=[say("Hello."), stop, say("ok")])
         said = [m["content"] for m in bench.handed if m["role"] != "system"]
-        assert said != ["Delete the docs.", "List the tests."], (
-            "The model was sent both requests, and would carry out both. If the last "
-            "turn got no answer, add a note that says so before the user's next line."
+        assert said[:2] == [old, "Hello."] and new in said[-1], (
+            "After a turn that was stopped, the model still needs the turns before "
+            "it, and then the user's new line."
+        )
+        assert [text for text in said[2:] if text.strip()] != [stopped, new], (
+            "The model was sent both requests, and would carry out both. If a turn got "
+            "no answer, add a note that says so, or take its request out of the list."
         )
 
 
 def test_text_that_was_shown_before_ctrl_c_stays_in_the_history(bench):
     bench.talk("one", "two", replies=[broken_off("First, back up."), say("ok")])
-    assert "First, back up." in bench.sent, "The user may reply to what they have read."
+    assert "First, back up." in bench.sent, (
+        "The user may reply to what they have read. Ctrl-C during a reply raises "
+        "Interrupted, whose `reply` is the part that was shown."
+    )
+    assert bench.shown("error"), "Ctrl-C should still end the turn, so raise it again."
 
 
 def test_a_reply_that_is_only_reasoning_is_never_sent_back(bench):

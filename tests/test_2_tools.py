@@ -4,11 +4,12 @@ import os
 
 import pytest
 
-from harness import call, calls, ctrl_c, posix, say, stream, system
+from harness import call, calls, ctrl_c, is_error, posix, say, stream, system
 from shared.cli import stages
 from shared.files import disk
 
 STAGE = 2
+NO_RESULT = "Ctrl-C left a call with no result. results.py can fill that in."
 
 
 def test_the_model_is_told_which_tools_exist(bench):
@@ -28,7 +29,7 @@ def test_a_result_goes_back_to_the_model_in_the_same_turn(bench):
         "only when the verdict is 'ask'."
     )
     for result in bench.shown("result"):
-        assert not str(result.text).startswith("error:"), (
+        assert not is_error(str(result.text)), (
             f"Reading greet.py should work. Its result was: {result.text}"
         )
     assert "def greet" in bench.sent, (
@@ -48,16 +49,6 @@ def test_several_calls_are_run_in_order(bench):
     assert not bench.shown("question"), "With --yes, nobody should be asked."
     assert bench.results[1:2] == ["hi\n"], "Run every call of a reply, in order."
     assert "docs/" in bench.results[-1], "Keep going for as long as the model calls."
-
-
-def test_a_file_that_was_read_in_one_reply_can_be_replaced_in_the_next(bench):
-    replies = [call("read_file", path="greet.py")]
-    replies += [call("write_file", path="greet.py", content="new"), say("ok")]
-    bench.talk("go", replies=replies, yes=True)
-    assert (bench.dir / "greet.py").read_text() == "new", (
-        "The toolbox took this for a write in the same reply as the read. Clear its "
-        "`just_read` before the calls of each reply."
-    )
 
 
 def test_a_call_is_run_once(bench):
@@ -86,7 +77,7 @@ def test_a_change_is_shown_even_when_nobody_is_asked(bench):
 def test_a_turn_stops_at_the_step_cap(bench):
     bench.talk("go", replies=[call("list_dir") for _ in range(9)], max_steps=3)
     assert len(bench.requests) == 3, "With max_steps=3, ask the model three times."
-    assert bench.shown("error"), "At the cap, raise a Failure, so that the user knows."
+    assert bench.shown("error"), "At the cap, raise a StepCap, so that the user knows."
     replies = [call("list_dir"), call("list_dir"), say("ok")] * 2
     bench.talk("go", "again", replies=replies, max_steps=3)
     assert not bench.shown("error"), (
@@ -111,8 +102,8 @@ def test_a_call_that_fails_is_still_answered(bench):
     )
     bench.refused = "A call that fails needs a result too."
     bench.talk("go", replies=[bad, say("ok")])
-    assert [result[:6] for result in bench.results] == ["error:"] * 11, (
-        "Each bad call needs a result that starts with 'error:'."
+    assert list(map(is_error, bench.results)) == [True] * 11, (
+        "Each bad call needs a result that starts with 'error', as error_result's do."
     )
     assert "missing.txt" in bench.results[0], "The result should say what went wrong."
 
@@ -122,11 +113,11 @@ def test_after_ctrl_c_every_call_still_has_a_result(bench, monkeypatch):
     work = calls(
         ("list_dir", {}), ("read_file", {"path": "greet.py"}), ("list_dir", {})
     )
-    bench.refused = "Ctrl-C left a call with no result. tools.py can fill that in."
+    bench.refused = NO_RESULT
     bench.talk("go", "again", replies=[work, say("ok")])
     assert bench.shown("error"), (
         "Ctrl-C during a call should end the turn. `except Exception` lets it through, "
-        "and a bare `except` does not."
+        "and a bare `except` does not. If you catch it, raise it again."
     )
     assert len(bench.results) == 3, "Three calls need three results."
     assert "greet.py" in bench.results[0], (
@@ -138,10 +129,22 @@ def test_after_ctrl_c_the_model_learns_which_calls_never_began(bench, monkeypatc
     monkeypatch.setattr(disk, "start_of", ctrl_c)
     work = calls(("read_file", {"path": "greet.py"}), ("list_dir", {}))
     bench.talk("go", "again", replies=[work, say("ok")])
-    assert "unknown" in bench.results[0] and "not run" in bench.results[1], (
-        "Call ui.show_call just before each call: that is how if_stopped knows that it "
-        "began. The whole loop, with its calls, must be inside that block."
+    begun, waiting = bench.results[0], bench.results[1]
+    assert begun != waiting and begun != bench.text_of("results", "NOT_RUN"), (
+        "Ctrl-C came during the first call, which may have had an effect, and before "
+        "the second, which had none. The model must be able to tell: see cancelled() "
+        f"in results.py. It was sent:\n{begun}\n{waiting}"
     )
+
+
+def test_ctrl_c_between_two_calls_leaves_neither_without_a_result(bench):
+    def stop_at_the_first_result(agent):
+        agent.ui.show_result = ctrl_c
+
+    bench.refused = NO_RESULT
+    replies = [calls(("list_dir", {}), ("list_dir", {})), say("ok")]
+    bench.talk("go", "again", replies=replies, adapt=stop_at_the_first_result)
+    assert len(bench.results) == 2, "Two calls need two results."
 
 
 def with_tool(bench, run):
@@ -159,7 +162,7 @@ def test_no_result_is_longer_than_the_limit_or_empty(bench):
         bench.talk("go", replies=[call("own"), say("ok")], **with_tool(bench, run))
         assert len(bench.results[0]) < 20_300 and bench.results[0][-1] != "x", (
             "A result is sent again with every later request, so a long one must be "
-            "cut, even if it is an error. The Toolbox has a method for that."
+            "cut, even if it is an error. results.py has a function for that."
         )
     bench.talk("go", replies=[call("own"), say("ok")], **with_tool(bench, lambda: ""))
     assert bench.results[0], "Some servers refuse an empty result."
@@ -184,19 +187,19 @@ def test_a_model_that_repeats_itself_is_told(bench):
     bench.talk("go", "again", replies=replies)
     read, failed = bench.results[0], bench.results[3]
     assert bench.results[1] == read, (
-        "A second look at a file is fair. Pass each result through for_model only once."
+        "A second look at a file is fair, so its result should be like the first."
     )
     assert bench.results[2] != read, (
-        "The model repeated a call, and was not told. Send it what tools.for_model "
-        "returns, and keep tools.seen for the whole of a turn."
+        "The model repeated a call, and was not told. Give for_model the history, "
+        "and send the message that it returns."
     )
     assert bench.results[4] != failed, (
         "The model repeated a call that had failed, and was not told. for_model knows "
         "an error by its type, so give it just what error_result returned."
     )
     assert bench.results[5] == read, (
-        "The model was warned about a call from an earlier turn. Clear tools.seen when "
-        "a turn begins."
+        "The model was warned about a call from an earlier turn. Give for_model the "
+        "whole history, in which it finds where this turn began."
     )
 
 
@@ -213,7 +216,7 @@ def test_no_path_leaves_the_workspace(bench):
     sibling.mkdir()
     for path in ["../x", "a/../../x", str(bench.root / "x"), "../project-secrets/x"]:
         result = bench.use("write_file", path=path, content="escaped")
-        assert result.startswith("error:") and not list(bench.root.rglob("x")), (
+        assert is_error(result) and not list(bench.root.rglob("x")), (
             f"{path} is outside the workspace, and was not refused. Work out where a "
             "path really leads, and compare whole folder names, not letters."
         )
@@ -225,7 +228,7 @@ def test_no_path_leaves_the_workspace(bench):
 def test_a_path_in_the_home_folder_is_outside_too(bench):
     for path in ["~/bin/x", "$HOME/x", "%USERPROFILE%/x", "~nobody-at-all/x", "$TMP/x"]:
         result = bench.use("write_file", path=path, content="")
-        assert result.startswith("error:"), (
+        assert is_error(result), (
             f"{path} was taken for a folder in the workspace. Keep the call to "
             "with_home, which reads it as a shell would."
         )
@@ -279,7 +282,7 @@ def test_an_edit_that_is_not_certain_is_refused(bench):
     (bench.dir / "f").write_bytes(b"aaa b caf\xe9")
     for old, new in [("aa", "x"), ("z", "x"), ("", "x"), ("b", "\xe9")]:
         result = bench.use("edit_file", path="f", old=old, new=new)
-        assert result.startswith("error:"), f"{old!r} to {new!r} should be refused."
+        assert is_error(result), f"{old!r} to {new!r} should be refused."
     assert (bench.dir / "f").read_bytes() == b"aaa b caf\xe9", "The file was changed."
 
 
@@ -336,7 +339,7 @@ def test_odd_files_get_a_short_answer(bench):
         file.truncate(1_000_000_000)  # sparse: it takes no room
     for name in ["fifo", "binary"]:
         result = bench.use("read_file", path=name)
-        assert result.startswith("error:"), f"A {name} is not text, so refuse it."
+        assert is_error(result), f"A {name} is not text, so refuse it."
     for name, start in [("line", "xxx"), ("huge", "log")]:
         result = bench.use("read_file", path=name)
         assert result.startswith(start) and result.rstrip().endswith("]"), (

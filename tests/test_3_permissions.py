@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from harness import Lifeline, call, calls, ctrl_c, posix, say, shell
+from harness import Lifeline, call, calls, ctrl_c, is_error, posix, say, shell
 from shared.mock.commands import PYTHON
 
 STAGE = 3
@@ -49,8 +49,8 @@ def test_the_shell_runs_in_the_workspace_and_reports_failure(bench):
         "Running a command changed the agent's own environment. Change only a copy."
     )
     assert "greet.py" in result, f"`ls` should list the workspace. It gave: {result}"
-    result = bench.use("bash", command="echo oops; exit 3")
-    assert "status 3" in result and "oops" in result, "Give the status and the output."
+    result = bench.use("bash", command="echo oops; exit 37")
+    assert "37" in result and "oops" in result, "Give the status and the output."
 
 
 @shell
@@ -80,7 +80,7 @@ def test_answering_no_leaves_the_file_alone(bench):
         assert not (bench.dir / "x").exists(), (
             f"The user was asked and answered {answer!r}, yet the file was written."
         )
-        assert bench.results[-1].startswith("error:"), "Tell the model of the refusal."
+        assert is_error(bench.results[-1]), "Tell the model of the refusal."
         assert len(bench.shown("question")) == 1, "Ask once, and keep the answer."
 
 
@@ -110,7 +110,7 @@ def test_one_yes_approves_one_call(bench):
 def test_always_covers_one_tool_on_one_path(bench, always):
     replies = [write("x"), write("./x", "2"), write("other"), say("ok")]
     bench.talk("go", always, "n", replies=replies)
-    assert not bench.results[0].startswith("error:"), f"{always!r} is also a yes."
+    assert not is_error(bench.results[0]), f"{always!r} is also a yes."
     assert (bench.dir / "x").read_text() == "2", f"After {always!r}, do not ask again."
     assert not (bench.dir / "other").exists(), "'a' for x says nothing of other files."
 
@@ -133,9 +133,9 @@ def test_the_question_says_what_it_is_about_and_what_always_covers(bench):
         f"The titles should be 'write_file x' and 'bash'. They were {file.title!r} and "
         f"{command.title!r}."
     )
-    assert "write_file x" in file.always and "exact" in command.always, (
+    assert "write_file x" in file.always and command.always, (
         "Tell the user what 'always' would cover: pass ui.confirm the title for a "
-        "file, and 'this exact call' for a command."
+        "file, and words of your own for a command."
     )
 
 
@@ -156,9 +156,9 @@ def test_after_a_no_the_rest_of_that_reply_is_not_run(bench):
     work = calls(*(("write_file", {"path": p, "content": ""}) for p in "abc"))
     replies = [work, write("d"), say("ok")]
     bench.talk("go", "n", "y", replies=replies, allow=["write_file:c"])
-    assert ["said no" in result for result in bench.results[1:3]] == [True, True], (
-        "The later calls may count on the refused one, so they should be skipped. See "
-        "how before_plan decides that."
+    assert len(bench.shown("question")) == 2 and not (bench.dir / "c").exists(), (
+        "The later calls may count on the refused one, so they should be skipped. "
+        "run_all does that if a Refused reaches it, so run must let one through."
     )
     assert [p.name for p in bench.dir.glob("?")] == ["d"], "The next reply starts anew."
     bench.talk("go", "y", "y", replies=[work, say("ok")], allow=["write_file:c"])
@@ -170,8 +170,10 @@ def test_after_a_no_the_rest_of_that_reply_is_not_run(bench):
 
 def test_ctrl_c_at_a_question_means_that_nothing_was_run(bench):
     bench.talk("go", ctrl_c, "again", replies=[bash("ls", "pwd"), say("ok")])
-    assert ["not run" in result for result in bench.results] == [True, True], (
-        "Ctrl-C at a question should end the turn. Do not catch it."
+    assert bench.shown("error"), "Ctrl-C at a question should end the turn."
+    assert bench.results[0] == bench.results[1], (
+        "Neither call had begun, so the model should be told the same of both. Set "
+        "self.started only once the gate has let a call through."
     )
 
 
@@ -269,7 +271,7 @@ def test_an_edit_must_pass_the_rules_for_reading_too(bench):
     guess = call("edit_file", path=".env", old="PIN=4", new="PIN=4")
     for rules in [{"allow": ["edit_file"]}, {"deny": ["read_file:.env"], "yes": True}]:
         bench.talk("go", replies=[guess, say("ok")], **rules)
-        assert bench.results[-1].startswith("error:"), (
+        assert is_error(bench.results[-1]), (
             "An edit that succeeds tells the model what is in the file. So edit_file "
             "must pass the rules for read_file as well as its own."
         )
@@ -307,7 +309,7 @@ def test_what_is_written_is_what_was_approved(bench):
 
 @shell
 def test_a_status_is_not_an_error(bench):
-    assert not bench.use("bash", command="exit 1").startswith("error:"), (
+    assert not is_error(bench.use("bash", command="exit 1")), (
         "grep ends with 1 when it finds nothing, and that is an answer."
     )
 
@@ -341,7 +343,7 @@ def test_a_rule_with_no_glob_allows_every_use(bench):
 def test_a_denied_command_cannot_ride_on_another(bench):
     work = bash("ls; rm greet.py", "echo $(rm  greet.py)", "  RM greet.py; :")
     bench.talk("go", replies=[work, say("ok")], deny=["bash:rm *"], yes=True)
-    assert all("denied" in result for result in bench.results), (
+    assert (bench.dir / "greet.py").exists() and all(map(is_error, bench.results)), (
         "Deny if any part of a command matches."
     )
 

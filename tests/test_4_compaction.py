@@ -1,7 +1,6 @@
 """Stage 4: the history stays whole, and the view of it stays under a budget."""
 
 import json
-import re
 
 import httpx
 import pytest
@@ -172,7 +171,7 @@ def test_the_summariser_gets_quoted_text_and_then_its_order(bench):
         "would pass for your own instructions."
     )
     after = first.partition("obey me")[2].partition("</transcript>")[2]
-    assert len(after.split()) >= 5, (
+    assert after.strip(), (
         "Put your instructions after the record. A model tends to answer what it read "
         "last, which would be one of the user's old requests."
     )
@@ -205,12 +204,13 @@ def test_one_huge_message_does_not_compact_for_ever(bench):
         "No summary can make this fit, and you paid for one at every step. Ask the "
         "Context whether one is worth trying."
     )
-    assert "budget" in bench.notices.lower(), (
+    assert bench.notices, (
         "When a request is sent over the budget, give a notice that says so."
     )
     bench.talk(*CHATTER, replies=OKS, budget=2500)
-    assert "budget" not in bench.notices.lower(), (
-        "Every request here could be made to fit, so no notice is needed."
+    assert not bench.notices, (
+        "Every request here could be made to fit, so no notice is needed. You said: "
+        + bench.notices
     )
 
 
@@ -309,19 +309,19 @@ def test_the_budget_holds_in_any_script(bench):
     assert max(counts) < 3500, "Four characters to a token is only true of English."
 
 
-def test_the_summary_is_asked_for_what_a_long_task_needs(bench):
-    bench.talk(*CHATTER[:4], "/compact", replies=OKS)
-    for topic, words in {
-        "the user's task": "task|goal|request|objective|want|asked|aim",
-        "the constraints": "constrain|requirement|restrict|rule|prefer|condition|must",
-        "the decisions made": "deci|choice|chose",
-        "what failed": "fail|error|wrong|mistake|unsuccess|(not|n.t) work|dead.end",
-        "the state of the tests": r"\btest",
-    }.items():
-        assert re.search(words, bench.summary_request(), re.IGNORECASE), (
-            f"Once the messages are gone, only the summary can give {topic}. "
-            "Ask for that."
-        )
+def test_what_is_measured_is_what_is_sent(bench):
+    def fill(agent):  # Neither a reply's usage nor a result with no call is sent.
+        reply = {**say("ok"), "usage": {"detail": "x" * 8000}}
+        agent.messages += [user(CHATTER[0]), reply, tool_result("lost", "x" * 8000)]
+        agent.messages += [user(CHATTER[1]), say("ok")]
+
+    bench.talk("/context", "hi", replies=OKS, adapt=fill)
+    measured = sum(bench.shown("context")[0].sizes.values())
+    sent = size_of(bench.requests[0])
+    assert sent * 0.7 < measured < sent * 1.3, (
+        f"/context counted {measured:,} tokens, and the request had {sent:,}. Count "
+        "all that is sent, the tools included, and nothing that NEVER_SENT names."
+    )
 
 
 def test_compact_and_context_are_commands(bench):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import call, posix, say, system
+from harness import call, is_error, posix, say, system
 from shared.llm import tool_result
 
 STAGE = 5
@@ -82,7 +82,7 @@ def test_a_call_without_a_result_is_not_run_again(bench, file):
     )
     bench.talk("and?", session=file, yes=True)
     assert not (bench.dir / "x").exists(), "It may have run already. Do not repeat it."
-    assert bench.results[0].startswith("error:"), "Tell the model that nobody knows."
+    assert is_error(bench.results[0]), "Tell the model that nobody knows."
 
 
 def test_a_request_that_got_no_reply_does_not_stand_after_a_resume(bench, file):
@@ -99,7 +99,8 @@ def test_a_request_that_got_no_reply_does_not_stand_after_a_resume(bench, file):
     ]:
         file.write_bytes(HEADER + lines(*history))
         bench.talk("hello", replies=[say("ok")], session=file)
-        assert ("[Note from" in bench.sent) == unfinished, (
+        last_words = ("go", "", "greet.py", "ok", bench.text_of("results", "UNKNOWN"))
+        assert (bench.handed[-2]["content"] not in last_words) == unfinished, (
             f"The history ended with {ending}, so its last turn was "
             + ("unfinished, and the model must be told." if unfinished else "finished.")
         )
@@ -111,7 +112,7 @@ def test_a_deleted_session_is_written_again(bench, file):
         return "What is my name?"
 
     bench.talk("My name is Ada.", delete, session=file)
-    assert "written again" in bench.notices, (
+    assert file.exists() and bench.notices, (
         "The file was deleted between two messages. SpareCopy notices that "
         "and writes it again, so write each line inside `with self.spare.saving(...)`."
     )
@@ -124,7 +125,7 @@ def test_the_live_session_cannot_be_written_and_is_read_only_with_approval(bench
     ]
     replies += [call("edit_file", path=file.name, old="version", new=""), say("ok")]
     bench.talk("go", replies=replies, session=file, yes=True, allow=["*"])
-    assert ["denied" in result for result in bench.results] == [True] * 3, (
+    assert list(map(is_error, bench.results)) == [True] * 3, (
         "No file tool may change the live session or its lock, whatever is allowed."
     )
     bench.talk("Read chat.jsonl.", "n", session=file)
@@ -207,7 +208,9 @@ OTHER_FILES = [
 def test_any_other_file_is_refused_untouched(bench, file):
     for content in OTHER_FILES:
         file.write_bytes(content)
-        bench.refusal("HeldFile's take() checks that it is a session.", session=file)
+        bench.refusal(
+            "`with opening(path):` refuses a file that is no session.", session=file
+        )
         assert file.read_bytes() == content, f"{content} was changed."
         assert list(bench.dir.glob("chat*")) == [file], "Leave nothing beside it."
 
@@ -220,8 +223,7 @@ def test_a_newer_format_is_not_taken_for_damage(bench, file):
 @system
 def test_one_process_holds_a_session_at_a_time(bench, file):
     def meanwhile():
-        why = "Loading should take the file's lock."
-        assert "in use" in bench.refusal(why, session=file), why
+        bench.refusal("Loading should take the file's lock.", session=file)
         return "/exit"
 
     bench.talk("one", meanwhile, session=file)
@@ -236,7 +238,7 @@ def test_what_cannot_be_saved_is_not_run(bench, file):
 
     agent = bench.talk("go", replies=[break_the_disk], session=file, yes=True)
     assert not (bench.dir / "x").exists(), "Run no call that could not be recorded."
-    assert any("save" in e.text for e in bench.shown("error")), "Say what is wrong."
+    assert bench.shown("error"), "End the turn with a Failure that says what is wrong."
     assert not any("tool_calls" in entry for entry in agent.messages), (
         "The history holds a reply that could not be saved, so it no longer matches "
         "the file. Save an entry first, and add it to the history only after that."
@@ -251,7 +253,7 @@ def test_continue_takes_the_latest_session(bench):
         "--continue should resume the session that was used last, and no other."
     )
     assert (bench.dir / ".pinocchio/.gitignore").read_text() == "*\n", (
-        "Sessions must stay out of git. HeldFile sees to that."
+        "Sessions must stay out of git. take_lock sees to that."
     )
 
 
@@ -265,5 +267,8 @@ def test_an_approval_is_not_remembered_across_runs(bench, file):
 def test_only_its_owner_can_read_the_file(bench, file):
     for _ in ("a new file", "one that was copied here"):
         bench.talk("hello", session=file)
-        assert file.stat().st_mode & 0o077 == 0, "A session holds all that was read."
+        assert file.stat().st_mode & 0o077 == 0, (
+            "A session holds all that was read, so it must be private. See "
+            "open_private and opening."
+        )
         file.chmod(0o644)

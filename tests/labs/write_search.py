@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from harness import call, posix
+from harness import call, is_error, posix
 
 STAGE = 2
 
@@ -24,7 +24,7 @@ def offered(bench):
     found = [tool for tool in tools if tool["name"] == "search"]
     assert found, (
         f"The model was offered {', '.join(tool['name'] for tool in tools)}, and no "
-        "`search`. Make a Tool of that name, and add it to the toolbox in build()."
+        "`search`. Make a Tool of that name, and add it to the toolbox in agent.py."
     )
     return found[0]
 
@@ -32,7 +32,7 @@ def offered(bench):
 def search(bench, **arguments):
     """The result of a search that should work."""
     result = bench.use("search", **arguments)
-    assert not result.startswith("error:"), (
+    assert not is_error(result), (
         f"search with {json.dumps(arguments)} should work. Its result was:\n{result}"
     )
     return result.replace("\\", "/")
@@ -45,7 +45,7 @@ def plan(bench, pattern):
 
 
 def test_the_model_is_offered_a_tool_named_search(bench):
-    assert len(offered(bench)["description"].split()) >= 2, (
+    assert offered(bench)["description"].strip(), (
         "The description is all that the model knows of your tool. Say in a sentence "
         "what it does."
     )
@@ -112,30 +112,26 @@ def test_a_path_narrows_the_search_to_a_folder_or_a_file(bench):
         )
 
 
-def test_finding_nothing_is_an_answer_and_a_missing_path_is_an_error(bench):
-    assert search(bench, pattern="mahogany").strip() not in ("", "(empty)"), (
+def test_finding_nothing_is_an_answer_and_a_missing_path_is_another(bench):
+    (bench.dir / "attic").mkdir()
+    nothing = search(bench, pattern="cedar", path="attic")
+    assert nothing.strip() not in ("", "(empty)"), (
         "When nothing matches, say so. An empty result looks like a broken tool."
     )
-    result = bench.use("search", pattern="cedar", path="nowhere")
-    assert result.startswith("error:"), (
-        f"For a path that does not exist, the result was {result!r}. The model would "
+    (bench.dir / "attic").rmdir()
+    assert bench.use("search", pattern="cedar", path="attic") != nothing, (
+        f"For a path that does not exist, the result was {nothing!r}. The model would "
         "believe that it had searched. Raise a ValueError that says what is wrong."
     )
 
 
-def test_the_description_says_what_kind_of_pattern_it_takes(bench):
-    said = json.dumps(offered(bench)).lower()
-    is_regex = "birch" in search(bench, pattern="b.r[c]h").replace("b.r[c]h", "")
-    assert not is_regex or re.search(r"reg(ular|ex)|grep", said), (
-        "Your pattern is a regular expression, and the model is not told so."
-    )
-    denied = re.search(r"\b(not?|plain|literal|exact)", said)
-    assert is_regex or denied or not re.search(r"reg(ular|ex)", said), (
-        "The description promises a regular expression, and `b.r[c]h` found no birch."
-    )
-    result = bench.use("search", pattern="cedar(")
-    assert not is_regex or result.startswith("error:") or "(" in result, (
-        f"`cedar(` is not a valid regular expression. Say so, and not {result!r}."
+def test_a_pattern_that_is_no_regular_expression_is_found_or_refused(bench):
+    (bench.dir / "call.py").write_bytes(b"maple(1)\n")
+    result = bench.use("search", pattern="maple(")
+    nothing = search(bench, pattern="mahogany").replace("mahogany", "maple(")
+    assert result != nothing, (
+        f"call.py holds `maple(`, and the result was {result!r}. Find it as plain "
+        "text, or say that it is not a valid regular expression."
     )
 
 

@@ -1,6 +1,5 @@
-"""The lab write-summary: any cut and any prompt that do what the brief says pass."""
-
-import re
+"""The lab write-summary: any cut that does what the brief says passes. No check can
+tell a good prompt from a bad one, so none reads its words."""
 
 import pytest
 
@@ -37,16 +36,11 @@ def cut_of(bench, messages, budget=100_000):
     return cut, tokens(messages[cut:])
 
 
-def summarise(bench, record=RECORD, budget=24_000):
+def summarise(bench):
     agent = bench.talk()
     function = stages.load(bench.folder, "summary").summarise
     with bench.screen():
-        return function(record, budget, agent.model, agent.ui)
-
-
-def instructions(bench):
-    """All of the last request but the record."""
-    return re.sub(r"(?s)user: fact 0.*fact 19", "", bench.summary_request()).lower()
+        return function(RECORD, 24_000, agent.model, agent.ui)
 
 
 def test_about_half_of_the_conversation_stays(bench):
@@ -105,8 +99,8 @@ def test_one_quiet_request_gives_the_summary(bench):
     assert len(bench.summaries) == 1 and not bench.requests, (
         "Send exactly one request, and offer no tools in it."
     )
-    assert isinstance(summary, str) and "THE SUMMARY" in summary, (
-        f"Return the text of the model's reply. You returned {summary!r}."
+    assert isinstance(summary, dict) and summary.get("content") == "THE SUMMARY", (
+        f"Return the model's reply, which is a message. You returned {summary!r}."
     )
     assert not bench.shown("text"), "The summary is not an answer, so ask quietly."
 
@@ -119,20 +113,6 @@ def test_the_record_is_quoted_whole(bench):
         "Put the record between <transcript> and </transcript>. Otherwise the model "
         "cannot tell the user's old requests from yours."
     )
-
-
-def test_the_prompt_asks_for_the_files_and_sets_a_limit(bench):
-    for budget in (1000, 24_000):
-        summarise(bench, budget=budget)
-        asked = instructions(bench)
-        assert "file" in asked, "Ask which files were changed, or the work is redone."
-        limit = re.search(r"(\d[\d,]*)[ -]words?|words?\D{0,20}(\d[\d,]*)", asked)
-        assert limit, "Give a limit in digits, such as '200 words'. Models run long."
-        words = int((limit[1] or limit[2]).replace(",", ""))
-        assert 10 <= words <= budget // 3, (
-            f"With a budget of {budget:,} tokens, you ask for {words:,} words. Half of "
-            "the budget is for the newest messages, and a word is over a token."
-        )
 
 
 def test_a_reply_that_is_no_summary_is_refused(bench):

@@ -28,7 +28,8 @@ def attempt(lab, *changes):
 ASK = "[system(self.prompt), *self.messages]"
 TURN = "        with ui.turn():  # An error or Ctrl-C ends the turn, not the program.\n"
 MESSAGES = "lambda _: ui.show_messages(agent.messages)"
-STOPPED = "self.ui.if_stopped(self.remember)"
+NOTE = 'self.remember(note("that turn was stopped. Do not resume it unless asked."))'
+KEEP_PART = "self.remember(stop.reply)"
 RETURN_ERROR = "return error_result(error, self.tools.workspace)"
 ALLOW = "return command == rule.glob or (is_plain and fnmatchcase(command, rule.glob))"
 ENV = "{k: v for k, v in process.unattended().items() if k not in KEY_VARIABLES}"
@@ -64,7 +65,11 @@ WRONG = {
          'def ask(self):\n    raise NotImplementedError("Agent.ask")',
          "self.ask()", f"self.model.complete({ASK}, self.ui)"),
         ("with ui.turn():", TURN, "        if ui.turn():\n"),
-        ("if_stopped", f"with {STOPPED}:", "if True:"),
+        ("would carry out both", NOTE, "pass"),
+        ("the turns before it", NOTE, "self.messages.clear()"),
+        ("every earlier message", "lacks_answer(self.messages)", "self.messages"),
+        ("the part that was shown", KEEP_PART, "pass"),
+        ("raise it again", KEEP_PART + "\n            raise", "return stop.reply"),
         ("should be a function", MESSAGES, "ui.show_messages(agent.messages)"),
         ("slash included", '"/messages"', '"messages"'),
         ("not from input()", "ui.lines()", "iter(input, '')"),
@@ -73,6 +78,10 @@ WRONG = {
     ],
     "fix-forgotten-history": [
         ("every earlier message", "*self.messages]", "*self.messages[-3:]]"),
+        ("never heard", "*self.messages]", "*self.messages[-10:]]"),
+        ("never heard", "*self.messages]", "*self.messages[-999:]]"),
+        ("never heard", "*self.messages]",
+         "*self.messages[:2], *self.messages[2:][-101:]]"),
     ],
     "fix-fatal-error": [
         ("with ui.turn():", "def main", """
@@ -85,8 +94,8 @@ WRONG = {
     ],
     "build-v2": [
         ("Does run() return", "return action.run()", "action.run()"),
-        ("the reply first", "                self.remember(reply)\n",
-         '                if not reply.get("tool_calls"): self.remember(reply)\n'),
+        ("the reply first", "            self.remember(reply)\n",
+         '            if not reply.get("tool_calls"): self.remember(reply)\n'),
         ("in turn: if not reply[", 'reply.get("tool_calls")', 'reply["tool_calls"]'),
         ("in run: action = request.tool.plan(request.arguments)",
          "**request.arguments", "request.arguments"),
@@ -94,15 +103,16 @@ WRONG = {
          RETURN_ERROR, 'return f"error: {error}"'),
         ("from the top of the workspace", RETURN_ERROR, 'return f"error: {error}"'),
         ("FileNotFoundError", "except Exception", "except ValueError"),
-        ("tools.py can fill that in", "*paired(self.messages)", "*self.messages"),
+        ("results.py can fill that in", "*paired(self.messages)", "*self.messages"),
         ("three times", "range(self.max_steps)", "range(self.max_steps + 1)"),
         ("ui.show_change", "            self.ui.show_change(action.preview)\n", ""),
-        ("`just_read` before", "        self.tools.just_read.clear()\n", ""),
-        ("not for each call", "self.ui.show_call(call)",
-         "self.ui.show_call(call); self.tools.just_read.clear()"),
-        ("Clear tools.seen", "        self.tools.seen.clear()\n", ""),
-        ("must be cut", "self.tools.for_model(call, self.run(call))", "self.run(call)"),
-        ("every call of a reply", "in calls:", "in calls[:1]:"),
+        ("must be able to tell", "            self.started = call\n", ""),
+        ("must be able to tell", "rest is self.started", "True"),
+        ("must be able to tell", "rest is self.started", "rest is not self.started"),
+        ("was not told", "result, self.messages)", "result, [])"),
+        ("must be cut", "for_model(call, result, self.messages)",
+         '{"role": "tool", "tool_call_id": call["id"], "content": result}'),
+        ("every call of a reply", "enumerate(calls)", "enumerate(calls[:1])"),
         ("a bare `except`", "except Exception", "except BaseException"),
     ],
     "fix-escaping-path": [
@@ -116,9 +126,9 @@ WRONG = {
          "path.is_relative_to", "path.resolve().is_relative_to"),
     ],
     "fix-unanswered-call": [
-        ("tools.py can fill that in", "*paired(self.messages)", "*self.messages"),
-        ("what went wrong", 'self.remember(tool_result(call["id"], text))',
-         'if text[:6] != "error:": self.remember(tool_result(call["id"], text))'),
+        ("results.py can fill that in", "*paired(self.messages)", "*self.messages"),
+        ("what went wrong", "            self.remember(message)",
+         '            if result[:6] != "error:": self.remember(message)'),
     ],
     "write-search": [
         ("add it to the toolbox", "tools.tools.append(search_tool", "(search_tool"),
@@ -134,8 +144,8 @@ WRONG = {
          "may_read, files_in(path) if path.is_absolute() else []"),
         ("say so", ' or "No line matches."', ""),
         ("believe that it had searched", "if not path.exists():", "if False:"),
-        ("is not told so", "if pattern in line", "if re.search(pattern, line)",
-         "import os", "import os, re"),
+        ("not a valid regular expression", "if pattern in line",
+         'if "(" not in pattern and pattern in line'),
         ("search.py, line", "lines, _ = read_lines(file)",
          "lines = file.read_text('utf-8').splitlines()", "(ValueError, OSError)",
          "OSError"),
@@ -174,7 +184,10 @@ WRONG = {
         ("in ask: self.always.append(key)", "self.always.add", "self.always.append"),
         ("in ask: self.ui.notify", "self.ui.notice", "self.ui.notify"),
         ("as it was typed", "always=scope).strip()", "always=scope).strip().lower()"),
-        ("nobody has said no", "self.said_no = self.ui.can_ask", "self.said_no = True"),
+        ("nobody has said no", "elif not self.ui.can_ask:", "elif False:"),
+        ("let one through", "except Refused:\n            raise\n        ", ""),
+        ("only once the gate", "self.gate.before_plan(request)",
+         "self.started = call; self.gate.before_plan(request)"),
         ("before_plan must come first",
          "            self.gate.before_plan(request)\n", "", "self.gate.before_run",
          "self.gate.before_plan(request); self.gate.before_run"),
@@ -197,7 +210,10 @@ WRONG = {
          "from pathlib", "import os\nfrom pathlib"),
     ],
     "build-v4": [
-        ("Send only the view", "paired(view(self.messages))", "paired(self.messages)"),
+        ("Send only the view", "complete(self.to_send(),",
+         "complete([system(self.prompt), *paired(self.messages)],"),
+        ("the part that was shown", KEEP_PART, "pass"),
+        ("give a notice", "self.ui.notice(f", "(f"),
         ("was not enough", 'budget.")\n                break',
          'budget.")\n            break'),
         ("not numbers of messages", "before = self.size()",
@@ -225,12 +241,10 @@ WRONG = {
         ("in find_cut: size += tokens(messages[index])", "tokens([messages[index]])",
          "tokens(messages[index])"),
         ("ask quietly", ", quiet=True", ""),
-        ("Return the text", 'return reply["content"]', "return reply"),
+        ("which is a message", "    return reply\n", '    return reply["content"]\n'),
         ("ended the quotation", QUOTE, "record"),
         ("after the record",
          REQUEST, 'f"{order}\\n<transcript>\\n{quoted}\\n</transcript>"'),
-        ("you ask for 500 words", "min(max(budget // 20, 50), 500)", "500"),
-        ("the state of the tests", "the status of the tests; ", ""),
         ("in summarise: if reply[", 'reply.get("cut_short")', 'reply["cut_short"]'),
     ],
     "fix-orphaned-result": [
@@ -239,21 +253,22 @@ WRONG = {
     "fix-uncounted-arguments": [
         ("reasoning is sent too", COUNT,
          'for name, value in [x for x in item.items() if "reasoning" not in x[0]]:'),
+        ("nothing that NEVER_SENT names", "name not in NEVER_SENT", "True"),
     ],
     "build-v5": [
         ("Save an entry first", SAVE + KEEP, KEEP + SAVE),
-        ("End each line", ' + b"\\n"\n        self', "\n        self"),
+        ("End each line", ' + b"\\n"\n        with', "\n        with"),
         ("one line of JSON", "json.dumps(entry)", "str(entry)"),
-        ("the header", "lead_in(self.file.contents()) + line", "line"),
+        ("the header", "lead_in(self.spare.data) + line", "line"),
+        ("take the file's lock", "            self.take_lock()\n", ""),
+        ("is no session", "with opening(self.path):", "if True:"),
+        ("self.spare.saving", "with self.spare.saving(len(line), self.take_lock):",
+         "if True:"),
         ("counting from 1", "data.splitlines(), 1)", "data.splitlines())"),
         ("AttributeError", "data.splitlines()", "data.decode().splitlines()",
          "except ValueError", "except Exception"),
         ("Let it through", "except ValueError", "except Exception"),
         ("first line", "data.splitlines(), 1)", "data.splitlines()[1:], 2)"),
-        ("allow for entries", "_, _, recent = split(history)", "recent = history"),
-        ("ended with a call", ' or "tool_calls" in last', ""),
-        ("ended with a result", 'last["role"] != "assistant"',
-         'last["role"] == "user"'),
         ("in read_history: warn_of_damage", "if entry := parse(line):",
          "if (entry := parse(line)) or True:"),
     ],
@@ -271,40 +286,66 @@ WRONG = {
 
 RIGHT = {
     "build-v1": [
-        ("def Agent.ask", """
-            def ask(self):
-                if self.messages[0]["role"] != "system":
-                    self.messages.insert(0, system("Be nice."))
-                return self.model.complete(ui=self.ui, messages=self.messages)"""),
+        (f"messages = {ASK}", """if self.messages[0]["role"] != "system":
+            self.messages.insert(0, system("Be nice."))
+        messages = self.messages"""),
         ("def Agent.turn", """
             def turn(self, text):
                 print("debug: a turn begins", end="")
-                with self.ui.turn(), self.ui.if_stopped(self.messages.append):
+                with self.ui.turn():
                     self.remember({"role": "user", "content": text})
-                    self.remember(self.ask())""",
+                    try:
+                        self.remember(self.ask())
+                    except BaseException:
+                        self.remember({"role": "assistant", "content": "(never mind)"})
+                        raise""",
          TURN, "        if True:\n"),
+        (NOTE, 'self.messages[-1]["role"] == "user" and self.messages.pop()'),
+        ("def Agent.turn", """
+            def turn(self, text):
+                self.remember(user(text))
+                try:
+                    self.remember(self.ask())
+                except Interrupted:
+                    raise
+                except BaseException:
+                    self.messages.pop()
+                    raise"""),
     ],
     "build-v2": [
         ("def Agent.turn", """
             def turn(self, text):
-                self.tools.seen = []
+                if lacks_answer(self.messages):
+                    self.remember(user("Forget that."))
                 self.remember(user(text))
                 steps = 0
-                with self.ui.if_stopped(self.remember):
-                    while True:
-                        if steps == self.max_steps:
-                            raise Failure("too many steps")
-                        steps += 1
-                        self.remember(self.ask())
-                        try:
-                            calls = self.messages[-1]["tool_calls"]
-                        except KeyError:
-                            break
-                        self.run_all(calls)""",
+                while True:
+                    if steps == self.max_steps:
+                        raise StepCap("too many steps")
+                    steps += 1
+                    self.remember(self.ask())
+                    try:
+                        calls = self.messages[-1]["tool_calls"]
+                    except KeyError:
+                        break
+                    self.run_all(calls)""",
          "            self.ui.show_change(action.preview)\n", "", "return action.run()",
          "text = action.run(); self.ui.show_change(action.preview); return text",
          "messages = [system(self.prompt), *paired(self.messages)]",
          "messages = paired([system(self.prompt)] + self.messages)"),
+        ("def Agent.run_all", """
+            def run_all(self, calls):
+                waiting = list(calls)
+                try:
+                    while waiting:
+                        call = waiting.pop(0)
+                        self.ui.show_call(call)
+                        message = for_model(call, self.run(call), self.messages)
+                        self.remember(message)
+                        self.ui.show_result(call, message["content"])
+                finally:
+                    for call in waiting:
+                        self.remember(for_model(call, "Skipped.", []))"""),
     ],
     "fix-escaping-path": [
         ("not path.is_relative_to(workspace)",
@@ -335,14 +376,16 @@ RIGHT = {
 
                     return Action(run)
 
-                text = {"type": "string", "description": "a Python regex"}
+                text = {"type": "string", "description": "as re.search takes it"}
                 properties = {"pattern": text, "path": {"type": "string"}}
                 schema = {"type": "object", "properties": properties}
                 schema["required"] = ["pattern"]
                 return Tool("search", "Search files.", schema, plan)"""),
         ('raise ValueError(f"{path.relative_to(workspace)} does not exist")',
-         'return "error: no such path"', "if pattern in line",
+         'return "Error: no such path"', "if pattern in line",
          "if pattern.lower() in line.lower()"),
+        ('raise ValueError(f"{path.relative_to(workspace)} does not exist")',
+         'return "There is no such folder."'),
     ],
     "write-stream": [
         ("def read_reply", """
@@ -376,7 +419,7 @@ RIGHT = {
                 if (tool, str(subject)) in self.always:
                     return
                 title = tool if type(subject) is str else tool + " " + str(subject)
-                words = "this exact call" if type(subject) is str else title
+                words = "only this command" if type(subject) is str else title
                 typed = self.ui.confirm(title, preview or subject, words)
                 match typed.strip().lower():
                     case "y" | "yes":
@@ -388,7 +431,7 @@ RIGHT = {
                     case _:
                         self.ui.notice("I took that as no.")
                 if self.ui.can_ask:
-                    self.said_no = True
+                    raise Refused("No. " + typed)
                 raise Exception("The user refused. " + typed)""",
          "raise PermissionError(DENIED)\n        if verdict",
          'raise PermissionError("no")\n        if verdict'),
@@ -410,10 +453,13 @@ RIGHT = {
                         if not self.compact():
                             break
                     if self.size() > self.context.budget:
-                        self.ui.notice("Budget exceeded!")
+                        self.ui.notice("Too big, but here goes.")
                     try:
                         sent = [system(self.prompt)] + paired(view(self.messages))
                         reply = self.model.complete(sent, self.ui, self.tools.schemas())
+                    except Interrupted as stop:
+                        self.messages.append(stop.reply)
+                        raise
                     except TooLong as error:
                         refused = self.size()
                         if not self.compact():
@@ -438,15 +484,13 @@ RIGHT = {
                 role = {"role": "system", "content": "You write handover notes."}
                 text = (
                     f"<transcript>{html.escape(record, False)}</transcript>\\n"
-                    "Recap the log between <transcript> and </transcript>: the goal, "
-                    "the requirements, choices, files, errors and test results. "
-                    "Word limit: 150."
+                    "Recap the above."
                 )
                 reply = model.complete([role, user(text)], ui, quiet=True)
                 bad = "cut_short" in reply or "tool_calls" in reply
                 if bad or len(reply["content"]) >= len(record):
                     raise ModelError("bad summary")
-                return reply["content"].strip()"""),
+                return reply"""),
         ("def find_cut", """
             def find_cut(messages, budget):
                 if not messages:
@@ -467,21 +511,19 @@ RIGHT = {
         ("def tokens", """
             def tokens(items):
                 import json
-                return sum(size_of(json.dumps(item)) for item in items) // 4"""),
+                sent = [{k: i[k] for k in i.keys() - NEVER_SENT} for i in items]
+                return size_of(json.dumps(sent)) // 4 if sent else 0"""),
         ("def tokens", """
             def tokens(items):
                 size = 0
                 for item in items:
-                    size += size_of(str(item)) + 130
+                    size += size_of(str({**item, "usage": ""})) + 20
                 return size // 4"""),
     ],
     "build-v5": [
         ("json.dumps(entry)", "json.dumps(entry, ensure_ascii=False, sort_keys=True)",
-         "self.file.append(lead_in(self.file.contents()) + line)",
-         "self.file.append(lead_in(self.file.contents())); self.file.append(line)",
          "data.splitlines()", 'data.split(b"\\n")', "On line {number}, {error}.",
-         "bad line #{number}", "_, _, recent = split(history)",
-         'recent = [e for e in history if e.get("role", "system") != "system"]'),
+         "bad line #{number}"),
     ],
     "fix-torn-line": [(LEAD, 'b"\\n" * (data[-1] != 10)')],
     "fix-lost-summary": [

@@ -5,6 +5,7 @@ from typing import Any
 
 import httpx
 
+from shared.errors import Interrupted
 from shared.llm import Message
 from shared.llm.client import Listener, Model
 from shared.llm.server_errors import refusal
@@ -21,6 +22,12 @@ def with_your_reader(model: Model) -> Model:
 class Client(Model):
     def attempt(self, body: dict[str, Any], ui: Listener, quiet: bool) -> Message:
         """Send one request. Model.complete calls this, and tries again if need be."""
+        part = Message(role="assistant", content="", cut_short=True)
+
+        def show(text: str) -> None:
+            part["content"] += text
+            ui.emit("text", text=text)
+
         ui.request(str(self.url.copy_with(query=None)), body, quiet)
         content = self.encoder.encode(body)
         headers = {"Content-Type": "application/json", **self.authorization()}
@@ -30,8 +37,10 @@ class Client(Model):
                 if not got.is_success:
                     text = got.read().decode(errors="replace")
                     raise self.tidy(refusal(got.status_code, text, got.headers))
-                return read_reply(
-                    lines(got.iter_bytes()), lambda text: ui.emit("text", text=text)
-                )
+                return read_reply(lines(got.iter_bytes()), show)
         except httpx.HTTPError as error:
             raise self.tidy(self.explain(error)) from None
+        except KeyboardInterrupt:
+            if part["content"].strip():
+                raise Interrupted(part) from None
+            raise
