@@ -35,7 +35,7 @@ class Shell:
         return Action(lambda: report(self.run(command, timeout)), command)
 
     def run(self, command: str, timeout: int) -> process.Finished:
-        """Whatever a command prints is sent to the model."""
+        """It gets no provider's key, and `runner` masks the secrets that it prints."""
         env = {k: v for k, v in process.unattended().items() if k not in KEY_VARIABLES}
         argv = [*self.argv, command]
         return self.runner(argv, self.workspace, env, timeout, ui=self.ui)

@@ -1,10 +1,11 @@
 """The gate. A table of rules says allow, ask or deny, and a call that may not go on
 is stopped by an exception. It is no sandbox: an approved command can do anything."""
 
-import re
 from fnmatch import fnmatchcase
 
+from shared.commands.chains import pieces, split, stays_inside
 from shared.files.globs import Place
+from shared.files.secrets import is_secret
 from shared.options import Options
 from shared.rules import Rule, check_denials, parse_rules
 from shared.ui import UI
@@ -14,13 +15,7 @@ from .tools import Action, Request, Tool
 DENIED = "denied by a rule. Do not look for another way to do it."
 REFUSED = "the user did not approve this, so it was not done."
 SKIPPED = "error: not run, because the user said no to an earlier call in this reply."
-SHELL_SYNTAX = r"[;&|<>$`(){}\n\r]"  # Each can join a second action to a command.
-SECRETS = [".env", ".env.*", "*.env", ".envrc", "*.pem", "*.key", "id_rsa*"]
-SECRETS += ["id_ed25519*", ".ssh", ".aws", ".netrc", ".npmrc", ".pypirc", ".pinocchio"]
-
-# A Rule is a verdict, a tool and a glob (by default "*"). The user's own come first.
-DEFAULT_RULES = [Rule("ask", "read_file", name) for name in SECRETS]
-DEFAULT_RULES += [Rule("allow", "read_file"), Rule("allow", "list_dir")]
+DEFAULTS = {"read_file": "allow", "list_dir": "allow"}  # where no rule applies
 
 Subject = Place | str  # what a call acts on: a file or folder, or else a command
 
@@ -34,6 +29,7 @@ class Gate:
 
     def __init__(self, options: Options, ui: UI) -> None:
         self.root, self.yes, self.ui = options.workspace.resolve(), options.yes, ui
+        # A Rule is a verdict, a tool and a glob, which by default is "*".
         self.rules = parse_rules(options.deny, options.allow)  # Each deny comes first.
         self.unchecked = options.deny  # until we know all the tools
         self.always: set[str] = set()
@@ -77,11 +73,23 @@ class Gate:
             raise Refused(f"{REFUSED} They said: {answer}")
 
     def look_up(self, tool: str, subject: Subject) -> str:
-        """The first rule that matches decides. With none, we ask."""
-        for rule in self.rules + DEFAULT_RULES:
+        """A chain such as `cd src && ls | head` is allowed if each part of it is."""
+        verdict = self.first_match(tool, subject)
+        if verdict == "ask" and tool == "bash" and isinstance(subject, str):
+            parts = split(subject)  # There are none if we do not understand the line.
+            verdicts = {self.first_match(tool, part) for part in parts}
+            if verdicts == {"allow"} and stays_inside(subject, self.root):
+                return "allow"
+        return verdict
+
+    def first_match(self, tool: str, subject: Subject) -> str:
+        """The first rule that matches decides. With none, only reading is free."""
+        for rule in self.rules:
             if fnmatchcase(tool.lower(), rule.tool) and matches(rule, subject):
                 return rule.verdict
-        return "ask"
+        if tool == "read_file" and isinstance(subject, Place) and is_secret(subject):
+            return "ask"  # .env, a private key, an earlier session and the like
+        return DEFAULTS.get(tool, "ask")
 
     def subject_of(self, request: Request) -> Subject:
         """What a rule's glob is compared with."""
@@ -109,9 +117,7 @@ def matches(rule: Rule, subject: Subject) -> bool:
 
 def matches_command(rule: Rule, command: str) -> bool:
     """`echo hi; rm x` fits the glob `echo *`, and is two commands."""
-    parts = re.split(SHELL_SYNTAX, command)
     if rule.verdict == "allow":
-        is_plain = len(parts) == 1
-        return command == rule.glob or (is_plain and fnmatchcase(command, rule.glob))
-    parts = [" ".join(part.lower().split()) for part in [command, *parts]]
-    return any(fnmatchcase(part, rule.glob.lower()) for part in parts)
+        is_one = split(command) == [command]
+        return command == rule.glob or (is_one and fnmatchcase(command, rule.glob))
+    return any(fnmatchcase(piece, rule.glob.lower()) for piece in pieces(command))

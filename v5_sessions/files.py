@@ -5,7 +5,8 @@ import os
 from pathlib import Path
 
 from shared.files.diffs import Diff
-from shared.files.disk import check_writable, read_lines
+from shared.files.disk import check_spelling, check_writable, read_lines
+from shared.files.encoded import without_encoded
 from shared.files.excerpts import page, why_no_match
 from shared.files.textfile import TextFile, with_lf
 
@@ -25,6 +26,7 @@ def list_dir(path: Path, offset: int) -> Action:
     """One name to a line, with a slash after each folder."""
 
     def run() -> str:
+        check_spelling(path)  # A no-break space looks like a space.
         names = [p.name + ("/\n" if os.path.isdir(p) else "\n") for p in path.iterdir()]
         return page(sorted(names), offset, len(names), MAX_RESULT)
 
@@ -36,7 +38,7 @@ def read_file(path: Path, offset: int, limit: int) -> Action:
 
     def run() -> str:
         lines, warning = read_lines(path)
-        return page(lines, offset, limit, MAX_RESULT) + warning
+        return page(without_encoded(lines), offset, limit, MAX_RESULT) + warning
 
     return Action(run)
 

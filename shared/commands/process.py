@@ -15,6 +15,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, TYPE_CHECKING, Any
 
+from shared.commands.masking import masked
 from shared.errors import Cancelled
 from shared.llm.providers import KEY_VARIABLES
 from shared.text import as_displayed
@@ -144,9 +145,10 @@ def run(
     except KeyboardInterrupt:
         cancelled = Cancelled()
         if shown:  # Otherwise this is a hook or a check, and not the call's command.
-            cancelled.output = job.output.text()
+            cancelled.output = job.output.text(unfinished=True)
         raise cancelled from None
-    return Finished(job.output.text(), status, job.errors.text())
+    timed_out = status is None
+    return Finished(job.output.text(timed_out), status, job.errors.text(timed_out))
 
 
 class Job:
@@ -287,13 +289,15 @@ class Ends:
                 self.tail = (self.tail + chunk[room:])[-KEEP:]
                 self.total += len(chunk)
 
-    def text(self) -> str:
+    def text(self, unfinished: bool = False) -> str:
+        """Every reader comes through here, so none of them gets a secret's value."""
         gap = self.total - len(self.head) - len(self.tail)
         if gap <= 0:
-            return as_displayed(self.head + self.tail)
+            return masked(as_displayed(self.head + self.tail), cut_after=unfinished)
+        head, tail = (as_displayed(b).strip("\ufffd") for b in (self.head, self.tail))
         note = f"\n[{gap:,} bytes left out. For them, send the output to a file.]\n"
-        return as_displayed(self.head) + note + as_displayed(self.tail)
+        return masked(head, cut_after=True) + note + masked(tail, True, unfinished)
 
     def latest(self) -> str:
-        lines = self.text().rstrip().split("\n")
+        lines = self.text(unfinished=True).rstrip().split("\n")
         return "\n".join(lines[-10:])[-2_000:]

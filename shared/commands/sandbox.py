@@ -5,6 +5,7 @@ can write in the workspace and in an empty /tmp of its own. Nothing else is ther
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,12 @@ from shared.text import one_line
 SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/nix/store"]
 # Not all of a prefix, which may be ~/.local or the home folder itself.
 PYTHON_PARTS = ["bin", "lib", "lib64", "pyvenv.cfg"]
+NO_NAMESPACE = r"RTM_NEW(ADDR|LINK)|[ug]id map|namespace"
+APPARMOR = (
+    ". It needs user namespaces, which a container may forbid, and which AppArmor "
+    "restricts from Ubuntu 24.04 on. There, give bwrap an AppArmor profile, as "
+    "v5_sessions/extras/sandbox/README.md shows"
+)
 
 
 def wrap(
@@ -72,7 +79,9 @@ def why_unavailable(workspace: Path | None = None) -> str:
             argv, cwd=folder, capture_output=True, text=True, errors="replace"
         )
     if tried.returncode:
-        return f"bubblewrap is installed, but fails ({one_line(tried.stderr, 200)})"
+        advice = APPARMOR if re.search(NO_NAMESPACE, tried.stderr) else ""
+        said = one_line(tried.stderr, 200)
+        return f"bubblewrap is installed, but fails ({said}){advice}"
     return ""
 
 

@@ -1,9 +1,11 @@
 """Reads that are bounded, and writes that a crash cannot leave half done."""
 
 import contextlib
+import json
 import os
 import re
 import sys
+import unicodedata
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,6 +18,11 @@ UNEXPANDED = re.compile(r"(~[\w.-]*|\$[A-Z_]{2,}|\$\{\w+\}|%\w+%)[/\\]")
 # On Windows `a.` and `a::$DATA` open `a`, past any rule about it. `nul` is a device.
 NO_PLAIN_NAME = re.compile(
     r"(?is)(?!\.\.?\Z).*[. ]|.*:.*|(con(in\$|out\$)?|prn|aux|nul|(com|lpt)\d) *(\..*)?"
+)
+LOOKALIKES = str.maketrans(
+    "\u2018\u2019\u02bc\u201c\u201d\u2010\u2013\u2014\u2212",
+    "'''\"\"----",
+    "\u00ad\u200b\u200e\u200f\u2060\ufe0f\ufeff",  # These cannot be seen at all.
 )
 
 
@@ -43,9 +50,32 @@ def expand_home(name: str) -> str:
     return os.path.expanduser(name)
 
 
+def check_spelling(path: Path) -> None:
+    """Refuse a missing name that only looks like one that is there, and offer that."""
+    if os.path.lexists(path):
+        return
+    found = next(parent for parent in path.parents if os.path.lexists(parent))
+    for part in path.relative_to(found).parts:
+        twins = [p for p in found.glob("*") if as_seen(p.name) == as_seen(part)]
+        found = min(twins, key=lambda twin: twin.name != part, default=found / part)
+    if found != path:
+        odd = [
+            new for new, old in zip(found.parts, path.parts, strict=True) if new != old
+        ]
+        spelling = ", ".join(map(json.dumps, odd))
+        raise FileError(
+            path, f"does not exist, but looks like {found}. Write {spelling}."
+        )
+
+
+def as_seen(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).translate(LOOKALIKES)
+
+
 def start_of(path: Path) -> bytes:
     """A text file's bytes, up to one more than the limit."""
     if not path.is_file():  # Opening a FIFO would wait for ever.
+        check_spelling(path)
         what = "is not a regular file" if path.exists() else "does not exist"
         what = "is a folder" if path.is_dir() else what
         raise FileError(path, f"{what}. Use list_dir to see what is there.")
@@ -77,6 +107,7 @@ def read_lines(path: Path) -> tuple[list[str], str]:
 
 def check_writable(path: Path) -> None:
     """Renaming over a read-only file would succeed, so this is asked beforehand."""
+    check_spelling(path)
     if path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
         raise FileError(path, "is read-only. Only the user can change that")
     folder = next(parent for parent in path.parents if parent.exists())

@@ -5,10 +5,19 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from shared.errors import FileError
 from shared.files.diffs import matching
 from shared.files.disk import contents, write_atomically
+from shared.files.encoded import encoded_runs
 
 LINE_END = re.compile(r"\r\n|\r|\n")
+NOT_UTF_8 = re.compile("[\udc80-\udcff]")
+# What a model is shown in place of text that it is not given.
+STAND_IN = re.compile(
+    r"\[([\d,]+ characters of encoded data left out"
+    r"|value of \w+ hidden|line cut here)\]"
+)
+USE_EDIT = "which a rewrite would lose. Use edit_file on the text around that."
 
 
 def with_lf(text: str) -> str:
@@ -28,15 +37,28 @@ class TextFile:
 
     def replaced(self, start: int, end: int, new: str) -> bytes:
         """The file's bytes, with `new` in place of `self.text[start:end]`."""
-        if not new.isascii() and re.search("[\udc80-\udcff]", self.text):
+        if not new.isascii() and NOT_UTF_8.search(self.text):
             raise ValueError("this file is not UTF-8, so `new` must be plain ASCII")
+        self.refuse_stand_ins(new)
         return self.spliced(start, end, new)
 
     def rewritten(self, content: str) -> bytes:
         """Content that has a CR or a BOM of its own is taken at its word."""
+        if NOT_UTF_8.search(self.text):
+            raise FileError(self.path, f"has bytes that are not UTF-8, {USE_EDIT}")
+        if not set(encoded_runs(self.text)) <= set(encoded_runs(with_lf(content))):
+            raise FileError(self.path, f"has encoded data, {USE_EDIT}")
+        self.refuse_stand_ins(content)
         if "\r" in content or content.startswith("\ufeff"):
             return content.encode()
         return self.spliced(0, len(self.text), content)
+
+    def refuse_stand_ins(self, new: str) -> None:
+        for found in STAND_IN.finditer(new):
+            if found[0] not in self.text:
+                raise ValueError(
+                    f"{found[0]} only stands for the real text, {USE_EDIT}"
+                )
 
     def save(self, data: bytes) -> None:
         write_atomically(self.path, data)

@@ -12,11 +12,12 @@ from shared.cli.stages import ROOT, STAGES
 from shared.commands import sandbox
 from shared.errors import UsageError
 from shared.files.globs import Place, folded, stopping_patterns
+from shared.files.secrets import NAMES, starts_like_a_secret
 from shared.rules import FILE_TOOLS
 from shared.sessions.choosing import FOLDER
 
 from ...agent import Agent
-from ...permissions import DEFAULT_RULES, Gate
+from ...permissions import Gate
 from .aliases import Aliases
 
 MAX_NAMES = 100_000
@@ -111,15 +112,18 @@ def our_own_code() -> list[Path]:
 
 
 def quick_test(gate: Gate) -> Callable[[str], bool]:
-    """Whether any rule could stop a path. The gate is too slow to ask about each."""
-    rules = [rule for rule in gate.rules + DEFAULT_RULES if rule.verdict != "allow"]
+    """Whether the gate could stop a path. It is too slow to ask about each."""
+    rules = [rule for rule in gate.rules if rule.verdict != "allow"]
     globs = [rule.glob for rule in rules if rule.covers(FILE_TOOLS)]
     patterns = [p for glob in globs for p in stopping_patterns(glob, gate.root)]
     inside = re.compile("|".join(map(translate, patterns)))
     whole = re.compile("|".join(translate(glob.lower()) for glob in globs))
     top = len(str(gate.root))
     return lambda path: bool(
-        inside.match(f"{folded(path[top:])}/") or whole.match(path.lower())
+        inside.match(f"{folded(path[top:])}/")
+        or whole.match(path.lower())
+        or NAMES.search(path[top + 1 :])
+        or starts_like_a_secret(path)
     )
 
 

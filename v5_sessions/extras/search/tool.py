@@ -7,14 +7,15 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from shared.files.disk import read_lines
+from shared.files.disk import MAX_FILE, read_lines
 
 from ...tools import Action, Tool
 
 MAX_MATCHES = 50
 MAX_LINE = 200  # characters
 ABOUT = """Find the lines that contain `pattern`, which is plain text. Case matters.
-`path` is a file or a folder (default: the whole project). Gives file:line: text."""
+`path` is a file or a folder (default: the whole project). Gives file:line: text.
+Binary and UTF-16 files are skipped."""
 SCHEMA = {
     "type": "object",
     "properties": {
@@ -38,8 +39,8 @@ def search(workspace: Path, may_read: MayRead, pattern: str, path: Path) -> Acti
     """The toolbox has checked `path`. The files below it are for us to check."""
 
     def run() -> str:
-        if not path.exists():
-            raise ValueError(f"{path.relative_to(workspace)} does not exist")
+        if not path.is_dir():
+            read_lines(path)  # It raises the reason, if this one file cannot be read.
         files = filter(may_read, files_in(path))
         found = list(islice(matches(workspace, pattern, files), MAX_MATCHES + 1))
         if len(found) > MAX_MATCHES:
@@ -53,11 +54,16 @@ def matches(workspace: Path, pattern: str, files: Iterator[Path]) -> Iterator[st
     for file in files:
         if not file.resolve().is_relative_to(workspace):  # a link that leads out
             continue
+        name = file.relative_to(workspace).as_posix()
         try:
             lines, _ = read_lines(file)
-        except (ValueError, OSError):  # One picture must not end the search.
+        except ValueError:  # One picture must not end the search.
             continue
-        name = file.relative_to(workspace).as_posix()
+        except OSError as error:
+            yield f"[{name} was not searched: {error.strerror}.]"
+            continue
+        if file.stat().st_size > MAX_FILE:  # Silence would mean "it is not there".
+            yield f"[Only the first 10 MB of {name} were searched.]"
         for number, line in enumerate(lines, 1):
             if pattern in line:
                 yield f"{name}:{number}: {line.strip()[:MAX_LINE]}"
