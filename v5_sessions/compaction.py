@@ -37,7 +37,7 @@ class Context:
             ui.notice("There is nothing old enough to summarise.")
             return None
         summary, cut, usage = fold(summary, older, self.budget, model, ui)
-        while 0 < cut < len(messages) and messages[cut]["role"] == "tool":
+        while 0 < cut < len(older) and older[cut]["role"] == "tool":
             cut -= 1  # The summary got as far as a call, but not to its result.
         entry = entry_for(history, cut, summary)
         entry["usage"] = usage
