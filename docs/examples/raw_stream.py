@@ -1,6 +1,6 @@
 """Prints a streamed reply just as it arrives."""
 
-import sys
+import os
 from collections.abc import Iterator
 
 import httpx
@@ -14,7 +14,7 @@ def lines(response: httpx.Response) -> Iterator[str]:
             yield line.decode().rstrip("\r")
 
 
-url = sys.argv[1] if len(sys.argv) > 1 else "http://127.0.0.1:8765/v1"
+url = os.environ["PINOCCHIO_BASE_URL"] + "/chat/completions"
 schema = {"type": "object", "properties": {"path": {"type": "string"}}}
 tool = {"name": "read_file", "description": "Read a file.", "parameters": schema}
 body = {
@@ -23,6 +23,6 @@ body = {
     "tools": [{"type": "function", "function": tool}],
     "stream": True,
 }
-with httpx.stream("POST", url + "/chat/completions", json=body, trust_env=False) as r:
-    for line in lines(r):
+with httpx.stream("POST", url, json=body) as response:
+    for line in lines(response):
         print(line)

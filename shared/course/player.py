@@ -1,6 +1,5 @@
 """Plays a script's turns to a real agent in a process of its own, over `--json`."""
 
-import contextlib
 import json
 import os
 import subprocess
@@ -18,20 +17,6 @@ from shared.ui.base import Event
 from shared.ui.drawing import CHOICES, PROMPT
 
 RUN_FOLDER = "import sys; from shared.launch import launch; launch(sys.argv.pop(1))"
-
-
-@contextlib.contextmanager
-def own_settings() -> Iterator[None]:
-    """For an agent in this process: no user's model, colours or width."""
-    saved = dict(os.environ)
-    for name in [*SETTINGS, "FORCE_COLOR", "TTY_COMPATIBLE"]:
-        os.environ.pop(name, None)
-    os.environ["COLUMNS"] = "80"
-    try:
-        yield
-    finally:
-        os.environ.clear()
-        os.environ.update(saved)
 
 
 def child_environment() -> dict[str, str]:

@@ -94,7 +94,7 @@ def test_a_link_to_any_file_or_folder_of_the_project_adds_its_page():
     session, licence, folder, *_ = page_sections(names)
     assert "<p>Nice to meet you, Ada.</p>" in session and "&quot;role" not in session
     assert "MIT License" in licence
-    assert 'href="#docs/examples/tear.py"' in folder
+    assert 'href="#docs/examples/guard.py"' in folder
     assert not any(".." in name for name in names)
 
 

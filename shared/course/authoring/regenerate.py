@@ -3,17 +3,21 @@ of code, diff and transcript in the Markdown, and the README's picture.
 
 A generated block is a fenced block straight after one of these comments:
 
-    <!-- code: PATH [NAME ...] -->     a source file, or those pieces (or LIST[N])
-    <!-- diff: STAGE NAME ... -->      what that stage changed in those pieces
-    <!-- run: COMMAND :: LINE ... -->  a real run, with those lines typed
-    <!-- end: COMMAND :: LINE ... -->  the same, showing only its last turn
-    <!-- file: PATH -->                a file that the page's runs have left behind
+    <!-- code: PATH [NAME ...] -->      a file, or those pieces of it
+    <!-- diff: STAGE NAME ... -->       what that stage changed in those pieces
+    <!-- minimal: STAGE -->             what that stage changed in minimal.py
+    <!-- run: COMMAND :: LINE ... -->   a real run, with those lines typed
+    <!-- end: COMMAND :: LINE ... -->   the same, showing only its last turn
+    <!-- fail: COMMAND :: LINE ... -->  a run that must end with an error
+    <!-- do: COMMAND :: LINE ... -->    a step that the prose describes; no block
+    <!-- file: PATH -->                 a file that the page's runs have left behind
+
+A stage's minimal.py stands in for the reader's own agent, and is shown as mine.py.
 """
 
 import ast
 import contextlib
-import gc
-import io
+import difflib
 import re
 import shlex
 import subprocess
@@ -21,20 +25,28 @@ import sys
 import tempfile
 import textwrap
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 
-from shared.cli import dispatch, stages
+from shared.cli import stages
 from shared.course import changes, demo
+from shared.course.authoring.screenshot import PICTURE, picture
 from shared.course.definitions import name_of, pieces, text_of
-from shared.course.player import child_environment, own_settings
+from shared.course.player import child_environment
 from shared.errors import Failure, NotInstalled
 from shared.launch import as_program
-from shared.mock.engine import Mock
-from shared.mock.server import DEFAULT_URL, serving
 from shared.ui.drawing import PROMPT
 
-BLOCK = re.compile(
-    r"(<!-- (code|diff|run|end|file): (.*) -->\n)(?:```.*\n(?:.*\n)*?```\n)?"
-)
+KINDS = "code|diff|minimal|run|end|fail|do|file"
+BLOCK = re.compile(rf"(<!-- ({KINDS}): (.*) -->\n)(?:```.*\n(?:.*\n)*?```\n)?")
+MINIMAL = re.compile(r"v\d_\w+/minimal\.py")
+# Runs a script, and shows each line as the script reads it, as if it were typed then.
+ECHO = """import io, runpy, sys
+class Keyboard(io.StringIO):
+    def readline(self):
+        print(end=(line := super().readline()))
+        return line
+sys.stdin = Keyboard(sys.stdin.read())
+runpy.run_path(sys.argv[1])"""
 
 
 def pages() -> list[Path]:
@@ -44,124 +56,113 @@ def pages() -> list[Path]:
 
 def refreshed(page: Path) -> str:
     """A page's runs share one folder, in order, as they do for its reader."""
-    with tempfile.TemporaryDirectory() as temporary:
-        checkout = Path(temporary).resolve()
-        (checkout / stages.NAMES[0]).mkdir()
-        (checkout / "pyproject.toml").touch()
-        with contextlib.chdir(checkout), own_settings():
-            text = page.read_text(encoding="utf-8")
-            return BLOCK.sub(fresh, text)
 
+    def fresh(found: re.Match[str]) -> str:
+        if demo.why_unavailable(found[3].removeprefix("pinocchio demo ")):
+            return found[0]  # This machine cannot play it, so it keeps what it has.
+        try:
+            return found[1] + block(found[2], found[3])
+        except NotInstalled:
+            raise
+        except (Failure, LookupError, OSError, SyntaxError) as error:
+            line = found.string.count("\n", 0, found.start()) + 1
+            why = f"There is no {error}." if isinstance(error, KeyError) else error
+            raise Failure(f"{page}, line {line}, `{found[3]}`: {why}") from error
 
-def fresh(found: re.Match[str]) -> str:
-    """A demo that this machine cannot play keeps the transcript that it has."""
-    if demo.why_unavailable(found[3].removeprefix("pinocchio demo ")):
-        return found[0]
-    return found[1] + block(found[2], found[3])
+    text = page.read_text(encoding="utf-8")
+    with tempfile.TemporaryDirectory() as checkout, contextlib.chdir(checkout):
+        Path(stages.NAMES[0]).mkdir()
+        Path("pyproject.toml").touch()
+        return BLOCK.sub(fresh, text)
 
 
 def block(kind: str, what: str) -> str:
-    makers = {"code": code, "diff": diff, "run": run, "end": end, "file": file}
-    language = {"code": "python", "diff": "diff", "file": "json"}.get(kind, "console")
-    return f"```{language}\n{makers[kind](what).rstrip()}\n```\n"
+    if kind == "code":
+        language, text = "python" if ".py" in what else "text", code(*what.split())
+    elif kind == "file":
+        language, text = "json", Path(what).read_text(encoding="utf-8").strip()
+    elif kind in ("diff", "minimal"):
+        language, text = "diff", (diff if kind == "diff" else minimal)(*what.split())
+    else:
+        language, text = "console", transcript(kind, *what.split(" :: "))
+    rows = [row.rstrip() for row in text.rstrip().split("\n")]
+    return "" if kind == "do" else "\n".join([f"```{language}", *rows, "```\n"])
 
 
-def code(what: str) -> str:
-    path, *names = what.split()
+def code(path: str, *names: str) -> str:
     source = (stages.ROOT / path).read_text(encoding="utf-8")
     found = pieces(Path(path).name, source)
 
     def text(name: str) -> str:
-        if item := re.fullmatch(r"(\w+)\[(\d+)\]", name):
-            node = found[item[1]].node
-            assert isinstance(node, ast.Assign) and isinstance(node.value, ast.List)
-            element = node.value.elts[int(item[2])]
-            return f"{ast.get_source_segment(source, element, padded=True)}\n"
-        if name not in found:  # a constant at the top of the file
-            named = [node for node in ast.parse(source).body if name_of(node) == name]
-            return f"{ast.get_source_segment(source, named[0])}\n"
-        return text_of(source, found[name])
+        if name in found:
+            return text_of(source, found[name])
+        constants = {name_of(node): node for node in ast.parse(source).body}
+        return f"{ast.get_source_segment(source, constants[name])}\n"
 
     return "\n".join(textwrap.dedent(text(name)) for name in names) or source
 
 
-def diff(what: str) -> str:
-    name, *wanted = what.split()
+def with_earlier(name: str) -> tuple[Path, Path]:
     stage = stages.find(name)
-    earlier = stages.STAGES[stages.number_of(stage) - 2]
-    hunks = {h.name: h for h in changes.hunks(changes.changes(earlier, stage)[0])}
+    return stages.STAGES[stages.number_of(stage) - 2], stage
+
+
+def diff(name: str, *wanted: str) -> str:
+    hunks = {h.name: h for h in changes.hunks(changes.changes(*with_earlier(name))[0])}
     rows = []
     for hunk in (hunks[name] for name in wanted):
         for line in changes.near_changes(hunk.lines):
             rows.append(line.mark + hunk.change.text(line) if line else " ...")
         rows.append("")
-    return "\n".join(row.rstrip() for row in rows)
+    return "\n".join(rows)
 
 
-def file(what: str) -> str:
-    return Path(what).read_text(encoding="utf-8")
+def minimal(name: str) -> str:
+    old, new = ((s / "minimal.py").read_text("utf-8") for s in with_earlier(name))
+    rows = difflib.unified_diff(old.split("\n"), new.split("\n"), n=1, lineterm="")
+    return "\n".join(" ..." if row[0] == "@" else row for row in list(rows)[3:])
 
 
-def run(what: str) -> str:
-    command, *lines = what.split(" :: ")
-    program, *argv = shlex.split(command)
-    status, output = python(argv) if program == "python" else pinocchio(argv, lines)
-    if status and NotInstalled.ADVICE in output:
+def transcript(kind: str, command: str, *lines: str) -> str:
+    typed = "".join(f"{line}\n" for line in lines).encode()
+    argv = [part for word in shlex.split(command) for part in expanded(word)]
+    env = child_environment() | {"COLUMNS": "80", "FORCE_COLOR": "", "NO_COLOR": "1"}
+    done = subprocess.run(argv, input=typed, env=env, stdout=PIPE, stderr=STDOUT)
+    output = done.stdout.decode().replace(str(Path.cwd()), "...")
+    if done.returncode and NotInstalled.ADVICE in output:
         raise NotInstalled(argv[-1])
-    if status:
-        raise Failure(f"`{command}` ended with status {status}: {output}")
-    rows = []
-    for row in output.replace(str(Path.cwd()), "...").split("\n"):
-        # As a terminal of 80 columns would show it.
+    if bool(done.returncode) != (kind == "fail"):
+        raise Failure(f"It ended with status {done.returncode}: {output}")
+    if kind == "end":
+        start = PROMPT if PROMPT in output else lines[-1]
+        output = f"...\n{output[output.rindex(start) :]}"
+    rows = [f"$ {MINIMAL.sub('mine.py', command)}"]
+    for row in output.splitlines():  # as a terminal of 80 columns would show it
         wrapped = textwrap.wrap(row, 80, break_long_words=False, break_on_hyphens=False)
-        rows += wrapped if len(row) > 80 else [row.rstrip()]
-    return f"$ {command}\n" + "\n".join(rows)
+        rows += wrapped if len(row) > 80 else [row]
+    return "\n".join(rows)
 
 
-def end(what: str) -> str:
-    command, _, output = run(what).partition("\n")
-    return f"{command}\n...\n{output[output.rindex(PROMPT) :]}"
-
-
-def pinocchio(argv: list[str], lines: list[str]) -> tuple[int, str]:
-    output, keyboard = io.StringIO(), sys.stdin
-    sys.stdin = io.TextIOWrapper(io.BytesIO("\n".join(lines).encode()), "utf-8")
-    try:
-        with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
-            return dispatch.main(argv), output.getvalue()
-    finally:
-        sys.stdin = keyboard
-        gc.collect()  # frees the session's lock, as the end of a process would
-
-
-def python(argv: list[str]) -> tuple[int, str]:
-    """Run an example, with a mock where `pinocchio serve` would be."""
-    with serving(Mock().handle) as server:
-        rest = [word.replace(DEFAULT_URL, server.url) for word in argv[1:]]
-        done = subprocess.run(
-            [sys.executable, stages.ROOT / argv[0], *rest],
-            env=child_environment(),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-        )
-    return done.returncode, done.stdout
+def expanded(word: str) -> list[str]:
+    """A word of a command as the reader types it, in this checkout and this Python."""
+    if word in ("python", "pinocchio"):
+        return [sys.executable, "-u", *(["-m", "shared"] if word != "python" else [])]
+    if MINIMAL.fullmatch(word):
+        return ["-c", ECHO, str(stages.ROOT / word)]
+    return [str(stages.ROOT / word) if word.startswith("docs/") else word]
 
 
 def main() -> int:
-    from shared.course.authoring.screenshot import PICTURE, picture
-
     named = [Path(name).resolve() for name in sys.argv[1:]]
     for path in named or [*pages(), PICTURE]:
         try:
             text = picture() if path == PICTURE else refreshed(path)
         except NotInstalled as missing:
-            print(f"Left {path.relative_to(stages.ROOT)} as it is. {missing}")
+            print(f"Left {path} as it is. {missing}")
             continue
         if not path.exists() or path.read_bytes() != text.encode():
             path.write_bytes(text.encode())
-            print(path.relative_to(stages.ROOT))
+            print(path)
     return 0
 
 
