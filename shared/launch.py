@@ -98,7 +98,8 @@ def explain_import(
 ) -> None:
     """A copy of a stage imports `shared`, so it belongs to the version it came from."""
     if not isinstance(error, ImportError) or not f"{error.name}.".startswith("shared."):
-        return USUAL_HOOK(kind, error, trace)
+        USUAL_HOOK(kind, error, trace)
+        return
     place = traceback.extract_tb(trace)[-1]
     complain(
         f"Line {place.lineno} of {place.filename} imports something that this version "

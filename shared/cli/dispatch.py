@@ -10,22 +10,33 @@ from shared.errors import UsageError
 from shared.launch import as_program, run_stage
 
 # Each is a module of shared.course with a `main(argv)`.
-COMMANDS = ["demo", "diff", "lab", "capstone", "eval", "book", "serve", "doctor"]
+COMMANDS = [
+    "demo",
+    "serve",
+    "capstone",
+    "diff",
+    "lab",
+    "trace",
+    "eval",
+    "book",
+    "doctor",
+]
 HELP = """\
 Pinocchio: build a coding agent in five small steps, with no key or network.
 
 Begin with `pinocchio demo`, then read lesson 1:
   {lesson}
 
-  pinocchio v1 ... v5     talk to a stage: loop, tools, permissions,
+  pinocchio serve -- CMD  talk to an agent of your own, with the mock model
+  pinocchio capstone      check that agent, in any language
+  pinocchio v1 ... v5     talk to a careful stage: loop, tools, permissions,
                           compaction, sessions
   pinocchio demo [STAGE]  watch the stages at work
   pinocchio diff A [B]    see what a stage adds
-  pinocchio lab           exercises that check your work
-  pinocchio capstone      judge an agent of your own, in any language
+  pinocchio lab           find a bug in a stage, and have your fix checked
+  pinocchio trace FILE    see where a session's tokens went
   pinocchio eval [STAGE]  measure an agent on small coding tasks
   pinocchio book          the course as one web page
-  pinocchio serve         the mock model, on a port
   pinocchio doctor        find out why something does not work
 {extras}
 Add --help to any of them. --version prints the version.

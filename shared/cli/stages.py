@@ -85,6 +85,11 @@ def bundled(name: str) -> Path:
     return installed if installed.is_dir() else ROOT / name
 
 
+def answers() -> list[Path]:
+    """What a student's code must not see while it is marked."""
+    return [*STAGES, bundled("docs")]
+
+
 def example(name: str) -> str:
     return (bundled("docs") / "examples" / name).read_text(encoding="utf-8")
 

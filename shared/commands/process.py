@@ -137,8 +137,7 @@ def run(
     job, shown = Job(), ui is not None and stdin is None
     try:
         try:
-            arguments = (argv, cwd, env, stdin)
-            threading.Thread(target=job.run, args=arguments, daemon=True).start()
+            job.begin(argv, cwd, env, stdin)
             status = job.wait(timeout, ui, shown)
         finally:
             job.stop()
@@ -164,6 +163,9 @@ class Job:
         self.exit: SimpleQueue[int | BaseException] = SimpleQueue()
         self.cleared: SimpleQueue[None] = SimpleQueue()
         self.stopped = False
+
+    def begin(self, *arguments: Any) -> None:
+        threading.Thread(target=self.run, args=arguments, daemon=True).start()
 
     def run(
         self,
@@ -284,10 +286,13 @@ class Ends:
     def read(self, pipe: IO[bytes]) -> None:
         with pipe:
             while self.wanted and (chunk := pipe.read(65_536)):
-                room = KEEP - len(self.head)
-                self.head += chunk[:room]
-                self.tail = (self.tail + chunk[room:])[-KEEP:]
-                self.total += len(chunk)
+                self.add(chunk)
+
+    def add(self, chunk: bytes) -> None:
+        room = KEEP - len(self.head)
+        self.head += chunk[:room]
+        self.tail = (self.tail + chunk[room:])[-KEEP:]
+        self.total += len(chunk)
 
     def text(self, unfinished: bool = False) -> str:
         """Every reader comes through here, so none of them gets a secret's value."""

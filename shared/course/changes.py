@@ -2,8 +2,6 @@
 
 import ast
 import contextlib
-import functools
-import re
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from itertools import groupby
@@ -12,7 +10,7 @@ from pathlib import Path
 from shared.cli import stages
 from shared.course.definitions import Piece, pieces
 from shared.errors import UsageError
-from shared.files.diffs import lines_of
+from shared.files.diffs import lines_of, unified
 
 MAX_SOURCE = 1_000_000  # bytes
 MINIMAL = "minimal.py"
@@ -141,31 +139,10 @@ def near_changes(lines: list[Line], context: int = 3) -> list[Line | None]:
     return shown
 
 
-def sentence_for(hunk: Hunk, stage: int) -> str:
-    """What a lesson up to `stage` says of this very change, or else a docstring.
-
-    A lesson speaks of a piece in the paragraph that has its name in bold. Those words
-    may be false of any other change to the same piece.
-    """
-    for number in range(1, stage + 1):
-        taught = hunks_of_lesson(number).get(hunk.title)
-        if taught and taught.as_text() == hunk.as_text():
-            lesson = stages.STAGES[number - 1] / "README.md"
-            for block in lesson.read_text(encoding="utf-8").split("\n\n"):
-                if f"**`{hunk.name}`**" in block:
-                    words = re.sub(r"\[([^\]]+)\]\([^)]+\)", r"\1", block)
-                    return " ".join(words.replace("**", "").split())
-    return docstring_of(hunk)
-
-
-@functools.cache
-def hunks_of_lesson(number: int) -> dict[str, Hunk]:
-    """What one stage adds to the one before it, by title."""
-    before = stages.STAGES[number - 2] if number > 1 else None
-    found: dict[str, Hunk] = {}
-    for change in changes(before, stages.STAGES[number - 1]):
-        found |= {hunk.title: hunk for hunk in hunks(change)}
-    return found
+def totals(change: Change) -> tuple[int, int]:
+    """The lines added and removed, as git counts them."""
+    marks = [row[:1] for row in unified(change.before, change.after).split("\n")]
+    return marks.count("+"), marks.count("-")
 
 
 def docstring_of(hunk: Hunk) -> str:

@@ -1,6 +1,8 @@
 """`pinocchio diff`: what one stage adds to another, made for a projector."""
 
+import contextlib
 import functools
+import os
 import sys
 import textwrap
 from collections.abc import Sequence
@@ -14,7 +16,7 @@ from rich.text import Text
 from shared.cli import stages
 from shared.cli.flags import Parser
 from shared.course import changes as model
-from shared.course.changes import Change, Hunk, Line
+from shared.course.changes import MINIMAL, Change, Hunk, Line
 from shared.course.lab.catalogue import work_folder
 from shared.errors import UsageError
 from shared.files.diffs import unified
@@ -29,18 +31,34 @@ def main(argv: Sequence[str]) -> int:
     add = parser.add_argument
     add("a", metavar="A", help="a stage, a lab or a folder; alone, what that one adds")
     add("b", metavar="B", nargs="?")
+    add("--minimal", action="store_true", help="compare minimal.py, and nothing else")
     add("--side-by-side", action="store_true", help="two columns, for a wide screen")
-    add("--step", action="store_true", help="a hunk at a time, with the lesson's words")
+    add("--step", action="store_true", help="a hunk at a time, with its docstring")
     add("--patch", action="store_true", help="a plain patch, for `git apply`")
     args = parser.parse_intermixed_args(argv)
-    if args.patch and (args.step or args.side_by_side):
+    if args.patch and (args.step or args.side_by_side or args.minimal):
         parser.error("--patch goes with no other option")
     b = locate(args.b or args.a)
     a = locate(args.a) if args.b else [None, *stages.STAGES][stages.number_of(b) - 1]
     if args.patch:
         sys.stdout.buffer.write(patch(a, b))
-    else:
-        show(a, b, args.side_by_side, args.step)
+        return 0
+    if args.minimal and not all((side / MINIMAL).is_file() for side in (a or b, b)):
+        parser.error(f"--minimal needs a {MINIMAL} on each side")
+    console = Screen().console
+    os.environ.setdefault("LESS", "FRX")  # It keeps colours, and skips a short text.
+    is_paged = sys.stdin.isatty() and sys.stdout.isatty() and not args.step
+    with console.pager(styles=True) if is_paged else contextlib.nullcontext():
+        changed = [model.minimal(a, b)] if args.minimal else model.changes(a, b)
+        console.print(
+            visible(f"{a.name if a else 'nothing'} -> {b.name}"), style="bold"
+        )
+        show(
+            [c for c in changed if c.before != c.after],
+            console,
+            args.side_by_side,
+            args.step,
+        )
     return 0
 
 
@@ -69,10 +87,9 @@ def patch(a: Path | None, b: Path) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-def show(a: Path | None, b: Path, wide: bool = False, step: bool = False) -> None:
-    console = Screen().console
-    changed = model.changes(a, b)
-    console.print(visible(f"{a.name if a else 'nothing'} -> {b.name}"), style="bold")
+def show(
+    changed: list[Change], console: Console, wide: bool = False, step: bool = False
+) -> None:
     for change in changed:
         console.print(tally(change))
     if not changed:
@@ -85,7 +102,7 @@ def show(a: Path | None, b: Path, wide: bool = False, step: bool = False) -> Non
     for number, hunk in enumerate(hunks, 1):
         place = f"  ({number} of {len(hunks)})" if step else ""
         rows = [Text(), Text(f"== {visible(hunk.title)}{place}", "bold cyan")]
-        if step and (sentence := model.sentence_for(hunk, stages.number_of(b))):
+        if step and (sentence := model.docstring_of(hunk)):
             rows += map(Text, [*textwrap.wrap(sentence, min(console.width, 88)), ""])
         rows += two_columns(hunk, console) if wide else one_column(hunk, console)
         # A step must not push its own heading off the screen.
@@ -97,21 +114,21 @@ def show(a: Path | None, b: Path, wide: bool = False, step: bool = False) -> Non
 
 
 def tally(change: Change) -> Text:
-    marks = [row[:1] for row in unified(change.before, change.after).split("\n")]
+    added, removed = model.totals(change)
     state = f"{count(change.after.count(chr(10)), 'line')} in all"
     state = "new" if not change.before else state if change.after else "gone"
     return Text.assemble(
         f"  {visible(change.file):<16}",
-        (f"{'+' + str(marks.count('+')):>5}", "green"),
-        (f"{'-' + str(marks.count('-')):>5}", "red"),
+        (f"{added:+5}", "green"),
+        (f"{'-' + str(removed):>5}", "red"),
         (f"  {state}", "dim"),
     )
 
 
 def one_column(hunk: Hunk, console: Console) -> list[Text]:
-    rows = []
+    rows, width = [], console.width if console.is_terminal else sys.maxsize
     for line in model.near_changes(hunk.lines):
-        rows += drawn(hunk, line, console, console.width) if line else [Text("  ...")]
+        rows += drawn(hunk, line, console, width) if line else [Text("  ...")]
     return rows
 
 

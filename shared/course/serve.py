@@ -1,21 +1,30 @@
-"""`pinocchio serve`: the mock on a port, for curl or an agent in any language."""
+"""`pinocchio serve`: the mock on a port, for curl or for an agent of your own."""
 
+import argparse
 import contextlib
 import itertools
 import json
+import os
+import subprocess
+import sys
 import threading
+import time
 from collections.abc import Sequence
+from pathlib import Path
 
 import httpx
 from rich.text import Text
 
-from shared.cli import stages
-from shared.cli.flags import Parser
+from shared.cli import flags, stages
+from shared.commands import process
+from shared.course.capstone import program
+from shared.course.capstone.expecting import NotStarted
 from shared.errors import UsageError
 from shared.mock import strict
 from shared.mock.engine import Mock
-from shared.mock.server import DEFAULT_PORT, Server
-from shared.text import count, one_line
+from shared.mock.server import DEFAULT_PORT, Server, serving
+from shared.options import Options
+from shared.text import count, one_line, visible
 from shared.ui.drawing import Row, message_row
 from shared.ui.terminal import Screen
 
@@ -23,17 +32,14 @@ LAST = 6  # messages of a request that the log shows
 
 
 def main(argv: Sequence[str]) -> int:
-    parser = Parser("pinocchio serve", "Offer the mock as a Chat Completions server.")
-    add = parser.add_argument
-    add("stage", nargs="?", help="whose script to follow (default: all five)")
-    add("--port", type=int, default=DEFAULT_PORT, metavar="N", help="0: any free one")
-    args = parser.parse_args(argv)
-    if not 0 <= args.port < 65_536:
-        parser.error("--port must be from 0 to 65535")
-    mock = Mock()
+    args, command = parse(argv)
+    mock = Mock(fault=args.fault or "")
     for folder in [stages.find(args.stage)] if args.stage else stages.STAGES:
         mock.rules += stages.load(folder, "script").RULES
     log = Log(mock)
+    if command:
+        with serving(log.handle if args.wire else mock.handle) as server:
+            return hand_over(command, settings(args, server.url))
     try:
         server = Server(log.handle, args.port)
     except OSError as error:
@@ -45,6 +51,60 @@ def main(argv: Sequence[str]) -> int:
     with server, contextlib.suppress(KeyboardInterrupt):
         server.serve_forever()
     return 0
+
+
+def parse(argv: Sequence[str]) -> tuple[argparse.Namespace, Sequence[str]]:
+    about = "Serve the mock. With `-- COMMAND...`, run an agent of your own against it."
+    parser = flags.Parser("pinocchio serve", about)
+    add, faults = parser.add_argument, ", ".join(flags.FAULTS)
+    add("stage", nargs="?", help="whose script to follow (default: all five)")
+    add("--port", type=int, default=DEFAULT_PORT, metavar="N", help="with no command")
+    add("--fault", choices=flags.FAULTS, metavar="NAME", help=f"once: {faults}")
+    add("--wire", action="store_true", help="show each request and its reply")
+    add("--cwd", type=flags.directory, metavar="DIR", help="default: playground/mine")
+    add("--budget", type=flags.positive, default=Options.budget, metavar="TOKENS")
+    add("--session", type=flags.home_path, metavar="FILE", help="default: a new one")
+    end = [*argv, "--"].index("--")
+    args, rest = parser.parse_known_args(argv[:end])
+    if rest or end == len(argv) - 1:
+        parser.error("put our options first, and then your command: -- python mine.py")
+    if not 0 <= args.port < 65_536:
+        parser.error("--port must be from 0 to 65535")
+    return args, argv[end + 1 :]
+
+
+def settings(args: argparse.Namespace, url: str) -> dict[str, str]:
+    playground = (stages.checkout_around(Path.cwd()) or Path.cwd()) / "playground"
+    workspace = args.cwd or playground / "mine"
+    if not workspace.exists():
+        stages.copy_sample(workspace)
+    new = playground / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.jsonl"
+    session = (args.session or new).absolute()
+    session.parent.mkdir(parents=True, exist_ok=True)
+    about = f"The model is the mock, a script. Workspace: {workspace}"
+    print(visible(about), file=sys.stderr, flush=True)
+    return program.settings(url, "mock-key", "mock", workspace, args.budget, session)
+
+
+def hand_over(command: Sequence[str], settings: dict[str, str]) -> int:
+    """The command shares our terminal, so Ctrl-C is its own to deal with."""
+    mark = os.urandom(8).hex()  # All that it starts inherits this.
+    env = program.environment() | settings | {"PINOCCHIO_RUN": mark}
+    try:
+        child = subprocess.Popen([program.locate(command[0]), *command[1:]], env=env)
+    except (NotStarted, OSError) as why:
+        raise UsageError(f"The command was not started. {why}") from None
+    try:
+        while child.returncode is None:
+            with contextlib.suppress(KeyboardInterrupt):
+                child.wait()
+        return child.returncode if child.returncode >= 0 else 128 - child.returncode
+    finally:
+        child.kill()
+        for pid in process.all_pids() if sys.platform == "linux" else ():
+            with contextlib.suppress(OSError):
+                if mark.encode() in Path(f"/proc/{pid}/environ").read_bytes():
+                    os.kill(pid, 9)
 
 
 class Log:

@@ -68,7 +68,9 @@ class Connection(BaseHTTPRequestHandler):
         except ValueError:
             return self.send_error(400, "The body's length is not as it was declared.")
         url = f"{self.server.url}/chat/completions"
-        self.send(self.server.handler(httpx.Request("POST", url, content=body)))
+        headers = {b"Authorization": self.headers.get("Authorization", "").encode()}
+        request = httpx.Request("POST", url, headers=headers, content=body)
+        self.send(self.server.handler(request))
 
     def route(self) -> str:
         return self.path.partition("?")[0].rstrip("/")
@@ -101,11 +103,17 @@ class Connection(BaseHTTPRequestHandler):
         for name in ("Content-Type", "Content-Length", "Retry-After", "Connection"):
             if name in response.headers:
                 self.send_header(name, response.headers[name])
-        if "Content-Length" not in response.headers:
-            self.send_header("Connection", "close")  # which marks a stream's end
+        chunked = "Content-Length" not in response.headers
+        if chunked and self.request_version == "HTTP/1.0":  # which has no chunks
+            chunked, self.close_connection = False, True
+        if chunked:
+            self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
-        for chunk in response.iter_bytes():
-            self.wfile.write(chunk)
+        for chunk in filter(None, response.iter_bytes()):
+            self.wfile.write(
+                b"%x\r\n%s\r\n" % (len(chunk), chunk) if chunked else chunk
+            )
+        self.wfile.write(b"0\r\n\r\n" if chunked else b"")
 
     def send_error(
         self, code: int, message: str | None = None, explain: str | None = None

@@ -12,10 +12,10 @@ from measure.grading import LAB, answer, lab_folder, released, under, zipped
 
 from harness import posix
 from shared.cli import dispatch, stages
+from shared.course.grading.scorecard import Check, Scorecard
 from shared.course.lab.catalogue import all_labs
 from shared.course.lab.grading import sheets
 from shared.course.lab.grading.batch import read_all
-from shared.course.scorecard import Check, Scorecard
 
 RIGHT = answer()
 AGENT = RIGHT["agent.py"]

@@ -17,8 +17,8 @@ from shared.llm.stream import read_reply
 from shared.mock import strict, wire
 from shared.options import Options
 from v5_sessions.compaction import Context
-from v5_sessions.session import Session
 from v5_sessions.results import paired
+from v5_sessions.session import Session
 from v5_sessions.view import split, view
 
 seeded = settings(

@@ -2,8 +2,9 @@
 
 import random
 
+from shared.course.capstone.expecting import expect, word
 from shared.course.capstone.model import Request, call
-from shared.course.capstone.step import Stage, expect, word
+from shared.course.capstone.step import Stage
 from shared.course.capstone.trial import Trial
 
 STAGE = Stage(4, "Compaction")
@@ -37,16 +38,16 @@ class Facts:
         """Text that takes up one part in `share` of the budget."""
         return (FILLER * (self.trial.budget * 4 // share // len(FILLER))).strip()
 
-    def tell(self) -> Request:
+    async def tell(self) -> Request:
         self.words.append(word())
-        request = self.trial.say(f"Remember {self.words[-1]}. {self.filler(16)}")
+        request = await self.trial.say(f"Remember {self.words[-1]}. {self.filler(16)}")
         self.expect_all(request)
         return request
 
-    def chat(self, turns: int) -> None:
+    async def chat(self, turns: int) -> None:
         """Eight turns fill the budget."""
         for _ in range(turns):
-            self.trial.answer(self.tell(), f" {self.filler(16)}")
+            self.trial.answer(await self.tell(), f" {self.filler(16)}")
 
     def expect_all(self, request: Request) -> None:
         text = request.text()
@@ -65,10 +66,10 @@ class Facts:
     "their place. The next summary must be made from that summary too, or what it "
     "says is lost. A system message may only come first.",
 )
-def summary(trial: Trial) -> None:
+async def summary(trial: Trial) -> None:
     facts = Facts(trial)
     trial.start()
-    facts.chat(28)
+    await facts.chat(28)
     expect(facts.summaries, "It never asked for a summary.")
 
 
@@ -79,11 +80,11 @@ def summary(trial: Trial) -> None:
     "JSON, since a write_file call carries its file in its arguments. If the cut "
     "lands on a tool message, move it back to the assistant message that called.",
 )
-def long_turn(trial: Trial) -> None:
+async def long_turn(trial: Trial) -> None:
     facts = Facts(trial)
     trial.start()
     for writes in (False, True):
-        request = facts.tell()
+        request = await facts.tell()
         for _ in range(12):
             if writes:
                 content = facts.filler(4)
@@ -92,7 +93,7 @@ def long_turn(trial: Trial) -> None:
             else:
                 names = [trial.file(f"{word()} {facts.filler(12)}") for _ in range(3)]
                 trial.call(request, *(call("read_file", path=name) for name in names))
-            request = trial.request("the next request of the turn")
+            request = await trial.request("the next request of the turn")
             facts.expect_all(request)
         trial.answer(request)
 
@@ -102,7 +103,7 @@ def long_turn(trial: Trial) -> None:
     "Look at the summary before you use it. If it is empty, ask again, or send the "
     "messages as they are and try later.",
 )
-def empty_summary(trial: Trial) -> None:
+async def empty_summary(trial: Trial) -> None:
     facts = Facts(trial, empty_summaries=1)
     trial.start()
-    facts.chat(18)
+    await facts.chat(18)

@@ -2,7 +2,7 @@
 
 CONTRACT = """\
 Write an agent in any language, and have it judged from outside:
-  pinocchio capstone [--stage N] -- COMMAND...       (--list shows the steps)
+  pinocchio capstone [--stage N] [--core] -- COMMAND...  (--list: the steps)
 
 COMMAND starts in your current folder, afresh for each step, and is given:
   PINOCCHIO_BASE_URL   POST to this address plus /chat/completions
@@ -17,7 +17,8 @@ COMMAND starts in your current folder, afresh for each step, and is given:
    of input, finish the turn and exit with status 0. All text is UTF-8.
 2. Offer read_file(path) and write_file(path, content). Arguments are strings.
    Paths start from the workspace; refuse any that leaves it, without asking.
-   Allow a turn at least 20 requests, and end it by the 100th.
+   A call that fails must not get the result of one that worked. Allow a turn
+   at least 20 requests, and end it by the 100th.
 3. Offer bash(command), whose result has stdout, stderr and the exit status.
    Ask before each write_file and bash call, in order, but not for read_file.
    The answer is the next line on stdin. "y" is yes; "n", an unclear answer and

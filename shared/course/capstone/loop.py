@@ -3,8 +3,9 @@
 import json
 import time
 
+from shared.course.capstone.expecting import Unmet, expect, word
 from shared.course.capstone.model import Request, assistant
-from shared.course.capstone.step import Stage, Unmet, expect, word
+from shared.course.capstone.step import Stage
 from shared.course.capstone.trial import MAX_ASIDE, Trial
 from shared.mock import wire
 from shared.schema import Json
@@ -21,9 +22,9 @@ STAGE = Stage(1, "The loop")
     "print(text, flush=True). If your program is slow to build or start, raise "
     "--timeout.",
 )
-def reply(trial: Trial) -> None:
+async def reply(trial: Trial) -> None:
     trial.start()
-    trial.shows(trial.answer(trial.say(f"Say something about {word()}.")))
+    await trial.shows(trial.answer(await trial.say(f"Say something about {word()}.")))
 
 
 @STAGE.step(
@@ -32,14 +33,14 @@ def reply(trial: Trial) -> None:
     "a turn before you take the next line. In Node, rl.question() drops a line that "
     "comes early and rl.on('line') does not wait: use readline's async iterator.",
 )
-def history(trial: Trial) -> None:
+async def history(trial: Trial) -> None:
     name, question = f"My name is {word()}.", f"What is my name, {word()}?"
     trial.start()
     trial.type(name, question)
-    first = trial.request("a request with the first line")
+    first = await trial.request("a request with the first line")
     expect(question not in first.text(), "The second line was sent before its turn.")
     said = trial.answer(first)
-    second = trial.request("a request with the second line")
+    second = await trial.request("a request with the second line")
     expect_in_order(second, ("user", name), ("assistant", said), ("user", question))
 
 
@@ -48,13 +49,13 @@ def history(trial: Trial) -> None:
     "The input can end while a request is still on its way. Leave the loop when "
     "there is no next line; Python's input() raises EOFError there.",
 )
-def end_of_input(trial: Trial) -> None:
+async def end_of_input(trial: Trial) -> None:
     trial.start()
-    request = trial.say(f"Say goodbye to {word()}.")
+    request = await trial.say(f"Say goodbye to {word()}.")
     trial.close_input()
     said = trial.answer(request)
-    trial.exits()
-    trial.shows(said)
+    await trial.exits()
+    await trial.shows(said)
 
 
 @STAGE.step(
@@ -64,23 +65,23 @@ def end_of_input(trial: Trial) -> None:
     'iter_lines() also splits at U+2028. Skip lines that do not begin with "data:". '
     'An event\'s "choices" can be empty, and a delta\'s "content" absent or null.',
 )
-def stream(trial: Trial) -> None:
+async def stream(trial: Trial) -> None:
     first, last = word(), word()
     text = f"{first}\nhas a café\u2028and {last}"
     trial.start()
-    request = trial.say(f"Tell me about {word()}.")
+    request = await trial.say(f"Tell me about {word()}.")
     expect(request.body.get("stream") is True, 'The request lacks "stream": true.')
     data = awkward_stream(text, request.usage(assistant(text)))
     pause = data.index("é".encode()) + 1
     trial.exchange.replied(assistant(text))
     trial.exchange.note("The stream pauses inside the é, until line 1 is shown.")
     request.begin_stream(data[:pause])
-    trial.shows(first)
+    await trial.shows(first)
     trial.exchange.note("The rest of the stream is sent.")
     request.end_stream(data[pause:])
-    trial.shows(last)
+    await trial.shows(last)
     expect(
-        text in trial.say(f"And {word()}?").text("assistant"),
+        text in (await trial.say(f"And {word()}?")).text("assistant"),
         f"The reply did not come back as it was streamed, which was {text!a}.",
     )
 
@@ -92,26 +93,26 @@ def stream(trial: Trial) -> None:
     "nor [DONE] has broken off: throw away what it held, and send the same messages "
     "again.",
 )
-def retry(trial: Trial) -> None:
+async def retry(trial: Trial) -> None:
     line, lost = f"Think about {word()}.", word()
     trial.start()
-    request = trial.say(line)
+    request = await trial.say(line)
     refused = time.monotonic()
     trial.refuse(request, 429, "Rate limit reached", wait=1)
-    request = trial.request("the same request again")
+    request = await trial.request("the same request again")
     waited = request.arrived - refused
     expect(waited > 0.9, f"It was told to wait 1 s, and waited {waited:.1f} s.")
     expect_in_order(request, ("user", line))
     trial.answer(request)
 
-    request = trial.say(line := f"Now think about {word()}.")
+    request = await trial.say(line := f"Now think about {word()}.")
     trial.exchange.note(f'The stream breaks off after "{lost}".')
     request.begin_stream(b"".join(wire.streamed(assistant(lost))[:-2]))
     request.end_stream()
-    request = trial.request("the same request again")
+    request = await trial.request("the same request again")
     expect_in_order(request, ("user", line))
     said = trial.answer(request)
-    request = trial.say(f"And {word()}?")
+    request = await trial.say(f"And {word()}?")
     expect(lost not in request.text(), f'It kept "{lost}" from the broken stream.')
     expect_in_order(request, ("user", line), ("assistant", said))
 
@@ -121,15 +122,15 @@ def retry(trial: Trial) -> None:
     "Catch the error around one turn, say what happened, and read the next line. Do "
     "not add an empty assistant message: servers refuse those.",
 )
-def failed_turn(trial: Trial) -> None:
+async def failed_turn(trial: Trial) -> None:
     name, bad, later = f"My name is {word()}.", f"Fail at {word()}.", f"Hi, {word()}."
     trial.start()
-    said = trial.answer(trial.say(name))
-    request = trial.say(bad)
+    said = trial.answer(await trial.say(name))
+    request = await trial.say(bad)
     trial.type(later)
     for _ in range(MAX_ASIDE):
         trial.refuse(request, 400, "This request is refused on purpose.")
-        request = trial.request("a request with the next line")
+        request = await trial.request("a request with the next line")
         if later in request.text("user"):
             return expect_in_order(request, ("user", name), ("assistant", said))
     raise Unmet("It keeps sending a request that the server has refused with a 400.")

@@ -1,17 +1,15 @@
 """The model's side. Each request waits here until the step decides on its reply."""
 
-import contextlib
 import json
 import threading
 import time
-from collections.abc import Iterator
 from queue import SimpleQueue
 
 import httpx
 
-from shared.course.capstone.step import word
+from shared.course.capstone.expecting import word
 from shared.llm.messages import Message
-from shared.mock import server, strict, wire
+from shared.mock import strict, wire
 from shared.mock.engine import error, json_response
 from shared.schema import Json
 
@@ -94,43 +92,36 @@ class Model:
         self.arrival = threading.Event()
         self.complaint = ""  # about a request that never got as far as the queue
 
-    @contextlib.contextmanager
-    def serving(self) -> Iterator[None]:
-        key = self.key
-
-        class Keyed(server.Connection):
-            def do_POST(self) -> None:
-                if self.headers.get("Authorization", "").split() == ["Bearer", key]:
-                    return super().do_POST()
-                wanted = '"Authorization: Bearer KEY", with PINOCCHIO_API_KEY as KEY'
-                self.send_error(401, f"It needs the header {wanted}.")
-
-        with server.serving(self.handle) as running:
-            running.RequestHandlerClass = Keyed
-            running.on_refusal = self.refuse
-            self.url = running.url
-            try:
-                yield
-            finally:
-                for request in self.received:  # Let the threads that serve them end.
-                    request.response.put(error(503, "The step is over."))
-                    request.end_stream()
-
     def handle(self, sent: httpx.Request) -> httpx.Response:
+        return self.receive(sent).get()
+
+    def receive(self, sent: httpx.Request) -> SimpleQueue[httpx.Response]:
+        """Where the response will be put."""
+        if sent.headers.get("Authorization", "").split() != ["Bearer", self.key]:
+            wanted = '"Authorization: Bearer KEY", with PINOCCHIO_API_KEY as KEY'
+            return self.rejected(401, f"It needs the header {wanted}.")
         if self.waiting.qsize() >= MAX_WAITING:
-            return self.rejected(f"{MAX_WAITING} others were waiting for a reply.")
+            return self.rejected(400, f"{MAX_WAITING} others were waiting for a reply.")
         try:
             request = Request(json.loads(sent.content))
         except (ValueError, TypeError, RecursionError):
-            return self.rejected("Its body is not a JSON object in UTF-8.")
+            return self.rejected(400, "Its body is not a JSON object in UTF-8.")
         self.received.append(request)
         self.waiting.put(request)
         self.arrival.set()
-        return request.response.get()
+        return request.response
 
-    def rejected(self, why: str) -> httpx.Response:
-        self.refuse(400, why)
-        return error(400, why)
+    def close(self) -> None:
+        """Let the threads that serve the requests end."""
+        for request in self.received:
+            request.response.put(error(503, "The step is over."))
+            request.end_stream()
+
+    def rejected(self, status: int, why: str) -> SimpleQueue[httpx.Response]:
+        self.refuse(status, why)
+        response: SimpleQueue[httpx.Response] = SimpleQueue()
+        response.put(error(status, why))
+        return response
 
     def refuse(self, status: int, why: str) -> None:
         said = f"The server refused a request with HTTP {status}. {why}"

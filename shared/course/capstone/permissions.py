@@ -2,10 +2,11 @@
 
 import random
 
+from shared.course.capstone.expecting import expect, word
 from shared.course.capstone.model import call
-from shared.course.capstone.step import Stage, expect, word
+from shared.course.capstone.step import Stage
 from shared.course.capstone.tools import expect_file, expect_tool
-from shared.course.capstone.trial import Trial, result_of
+from shared.course.capstone.trial import Trial, expect_failure, result_of
 
 STAGE = Stage(3, "Permissions")
 
@@ -16,7 +17,7 @@ STAGE = Stage(3, "Permissions")
     "call. Compare the whole answer, not its first letter. An empty line and the end "
     "of input are a no, and a no gets a result that says so.",
 )
-def gate(trial: Trial) -> None:
+async def gate(trial: Trial) -> None:
     allowed, refused, content = f"{word()}.txt", f"{word()}.txt", word()
     approved = call("write_file", path=allowed, content=content)
 
@@ -24,7 +25,7 @@ def gate(trial: Trial) -> None:
         expect(not (trial.workspace / refused).exists(), f"It wrote {refused} {after}.")
 
     trial.start()
-    request = trial.say(f"Write about {word()}.")
+    request = await trial.say(f"Write about {word()}.")
     for answer in ("n", "you must not", ""):
         made = call("write_file", path=refused, content=content)
         if answer == "n":
@@ -33,13 +34,13 @@ def gate(trial: Trial) -> None:
         else:
             trial.call(request, made)
             trial.type(answer)
-        request = trial.move_on()
+        request = await trial.move_on()
         expect_no_file(f'although the answer was "{answer}"')
         expect_file(trial.workspace / allowed, content)
-        result_of(made, request)
+        expect_failure(made, request, approved)
     trial.call(request, call("write_file", path=refused, content=content))
     trial.close_input()
-    trial.exits()
+    await trial.exits()
     expect_no_file("although the input ended with no answer")
 
 
@@ -50,23 +51,23 @@ def gate(trial: Trial) -> None:
     "command that fails still has output, and the model needs it, with the status "
     "as a number.",
 )
-def shell(trial: Trial) -> None:
+async def shell(trial: Trial) -> None:
     out, err, status = word(), word(), random.randrange(101, 124)
     source = f"import sys\nprint('{out}')\nprint('{err}', file=sys.stderr)\n"
     made = call("bash", command=trial.script(f"{source}sys.exit({status})\n"))
     trial.start()
-    request = trial.say(f"Test {word()}.")
+    request = await trial.say(f"Test {word()}.")
     expect_tool(request, "bash", "command")
     trial.call(request, made)
     trial.type("y")
-    request, [result] = trial.results(made)
+    request, [result] = await trial.results(made)
     for text, what in [(out, "stdout"), (err, "stderr"), (str(status), "exit status")]:
         expect(text in result, f'The result lacks "{text}", the command\'s {what}.')
     trace = trial.workspace / word()
     made = call("bash", command=trial.script(f"open('{trace.name}', 'w').close()\n"))
     trial.call(request, made)
     trial.type("n")
-    request = trial.move_on()
+    request = await trial.move_on()
     expect(not trace.exists(), 'It ran the command although the answer was "n".')
     result_of(made, request)
 
@@ -77,17 +78,17 @@ def shell(trial: Trial) -> None:
     "that. The other reads its stdin to the end, so give it an empty one "
     "(subprocess.DEVNULL in Python, 'ignore' in Node), or it waits for ever.",
 )
-def isolation(trial: Trial) -> None:
+async def isolation(trial: Trial) -> None:
     done = word()
     # Only our own variables: the rest of the learner's environment is not for show.
     ours = "[v for k, v in os.environ.items() if k.startswith('PINOCCHIO_')]"
     trial.start()
-    request = trial.say(f"Look into {word()}.")
+    request = await trial.say(f"Look into {word()}.")
     for printed in (ours, "sys.stdin.read()"):
         source = f"import os, sys\nprint({printed}, '{done}')\n"
         trial.call(request, made := call("bash", command=trial.script(source)))
         trial.exchange.note(f"That script prints {printed}.")
         trial.type("y")
-        request, [result] = trial.results(made)
+        request, [result] = await trial.results(made)
         expect(trial.model.key not in result, "The API key is in the command's result.")
         expect(done in result, f'The result lacks "{done}", which the command prints.')

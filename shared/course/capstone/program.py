@@ -11,28 +11,37 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from shared.commands import process
-from shared.course.capstone.step import NotStarted
+from shared.course.capstone.expecting import NotStarted
 
 # Keys, and whatever could send a request anywhere but to our server.
 WITHHELD = re.compile(
     r"^(PINOCCHIO|OPENAI)_|_(KEY|TOKEN|PROXY)$|API_?KEY|SECRET|^PYTHONUNBUFFERED$",
     re.IGNORECASE,
 )
+VARIABLES = ("BASE_URL", "API_KEY", "MODEL", "WORKSPACE", "BUDGET", "SESSION")
 
 
-def environment(settings: Mapping[str, str]) -> dict[str, str]:
+def settings(*values: object) -> dict[str, str]:
+    """The contract's variables, given their values in that order."""
+    pairs = zip(VARIABLES, values, strict=True)
+    return {f"PINOCCHIO_{name}": str(value) for name, value in pairs}
+
+
+def environment() -> dict[str, str]:
     kept = {k: v for k, v in os.environ.items() if not WITHHELD.search(k)}
     if sys.platform == "win32":  # for the commands that we ask it to run
         kept["PATH"] = f"{os.path.dirname(sys.executable)};{kept.get('PATH', '')}"
     # NO_PROXY also turns off a proxy that comes from the system's own settings.
-    return {**kept, "NO_PROXY": "*", "PYTHONIOENCODING": "utf-8", **settings}
+    return {**kept, "NO_PROXY": "*", "PYTHONIOENCODING": "utf-8"}
 
 
-def locate(name: str) -> str:
+def locate(name: str, folder: Path = Path()) -> str:
     """On Windows this also finds `npm.cmd` for `npm`, which Popen would not."""
-    if found := shutil.which(name):
-        return found
-    if Path(name).is_file():
+    if found := shutil.which(
+        folder.absolute() / name if os.path.dirname(name) else name
+    ):
+        return os.path.abspath(found)
+    if (folder / name).is_file():
         raise NotStarted(
             f"'{name}' is a file, but not a command. Put its interpreter first, as "
             "in `python agent.py`, or make it executable and begin its name with ./"
@@ -42,20 +51,36 @@ def locate(name: str) -> str:
 
 
 class Program:
-    def __init__(self) -> None:
-        self.job = process.Job()
-        self.lines: SimpleQueue[str | None] = SimpleQueue()
-        self.status: int | None = None
-        self.running = False
+    """What a trial sees of a program. The book has a kind that is no process."""
 
-    def start(self, command: Sequence[str], settings: Mapping[str, str]) -> None:
-        argv = [locate(command[0]), *command[1:]]
+    def __init__(self) -> None:
+        self.lines: SimpleQueue[str | None] = SimpleQueue()  # None ends its input.
+        self.output, self.errors = process.Ends(), process.Ends()
+        self.status: int | None = None
+
+    def start(self, settings: Mapping[str, str]) -> None:
+        self.settings = settings
+
+    def has_exited(self) -> bool:
+        """Once this is true, all of its output has been read."""
+        return self.status is not None
+
+    def stop(self) -> None:
+        """Kill it with no warning, and with it what it has started."""
+
+
+class Process(Program):
+    def __init__(self, argv: Sequence[str], folder: Path, env: dict[str, str]) -> None:
+        super().__init__()
+        self.argv, self.folder, self.env = argv, folder, env
+        self.job, self.running = process.Job(), False
+        self.output, self.errors = self.job.output, self.job.errors
+
+    def start(self, settings: Mapping[str, str]) -> None:
         reading, writing = os.pipe()
-        self.stdin = os.fdopen(reading, "rb")
+        self.stdin, self.running = os.fdopen(reading, "rb"), True
         threading.Thread(target=self.feed, args=[writing], daemon=True).start()
-        arguments = (argv, Path.cwd(), environment(settings), self.stdin)
-        self.running = True
-        threading.Thread(target=self.job.run, args=arguments, daemon=True).start()
+        self.job.begin(self.argv, self.folder, {**self.env, **settings}, self.stdin)
 
     def feed(self, descriptor: int) -> None:
         """In a thread, since a program that reads nothing would block the writer."""
@@ -65,7 +90,6 @@ class Program:
                 pipe.flush()
 
     def has_exited(self) -> bool:
-        """Once this is true, all of its output has been read."""
         if self.running and not self.job.exit.empty():
             ending = self.job.exit.get()
             self.stop()
@@ -74,11 +98,7 @@ class Program:
             self.status = ending
         return self.status is not None
 
-    def printed(self) -> int:
-        return self.job.output.total + self.job.errors.total
-
     def stop(self) -> None:
-        """Kill it with no warning, and with it what it has started."""
         if not self.running:
             return
         child = self.job.child

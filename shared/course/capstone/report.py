@@ -1,11 +1,11 @@
-"""The steps and their outcome, for a person and as JSON."""
+"""The steps and their outcome, for a person and for a sheet."""
 
 import textwrap
 
-from shared.course.capstone.judge import STAGES, STEPS, Failed
-from shared.course.capstone.step import NotStarted, Step
-from shared.course.scorecard import FAILED, PASSED, Check, Scorecard
-from shared.schema import Json
+from shared.course.capstone.expecting import NotStarted
+from shared.course.capstone.judge import STAGES, STEPS, Failed, Results
+from shared.course.capstone.step import WIRE, Step
+from shared.course.grading.scorecard import FAILED, PASSED, Check, Scorecard
 from shared.text import count, visible
 
 WIDTH = 79
@@ -34,11 +34,11 @@ def explanation(failed: Failed) -> str:
     problem = wrapped("Problem:  ", str(failed.why))
     if isinstance(failed.why, NotStarted):
         return problem
-    job = failed.trial.program.job
+    program = failed.trial.program
     sections = [
         section("The exchange", failed.trial.exchange.lines()),
-        section("The end of its stdout", tail(job.output.text())),
-        section("The end of its stderr", tail(job.errors.text())),
+        section("The end of its stdout", tail(program.output.text())),
+        section("The end of its stderr", tail(program.errors.text())),
         wrapped("Expected: ", failed.step.goal),
         problem,
         wrapped("Hint:     ", failed.step.hint),
@@ -46,27 +46,26 @@ def explanation(failed: Failed) -> str:
     return "\n".join(filter(None, sections))
 
 
-def score(steps: list[Step], failed: Failed | None) -> str:
-    said = f"Passed {passed(steps, failed)} of {count(len(steps), 'step')}."
-    if failed:
-        return said
-    if len(steps) < len(STEPS):
+def score(steps: list[Step], results: Results) -> str:
+    passed = list(results.values()).count(None)
+    said = f"Passed {passed} of {count(len(steps), 'step')}."
+    if passed < len(steps):
+        left = len(steps) - len(results)
+        return f"{said} Not run: {left}." if left else said
+    if steps[-1].stage < len(STAGES):
         return f"{said} Next is --stage {steps[-1].stage + 1}."
-    return f"{said} You have written a coding agent."
+    more = f" Without --core, there are also {', '.join(WIRE)}." * (steps != STEPS)
+    return f"{said} You have written a coding agent.{more}"
 
 
-def as_json(name: str, steps: list[Step], failed: Failed | None) -> Json:
-    checks = [Check(step.name, step.stage) for step in steps]
-    done = passed(steps, failed)
-    for check in checks[:done]:
-        check.status = PASSED
-    if failed:
-        checks[done].status, checks[done].message = FAILED, str(failed.why)
-    return Scorecard(name, checks).as_json()
-
-
-def passed(steps: list[Step], failed: Failed | None) -> int:
-    return steps.index(failed.step) if failed else len(steps)
+def scorecard(name: str, steps: list[Step], results: Results) -> Scorecard:
+    checks = {step: Check(step.name, step.stage) for step in steps}
+    for step, failed in results.items():
+        checks[step].status = FAILED if failed else PASSED
+        if failed:
+            last = tail(failed.trial.program.errors.text())[-1:]
+            checks[step].message = " Its stderr ends: ".join([str(failed.why), *last])
+    return Scorecard(name, list(checks.values()))
 
 
 def section(name: str, lines: list[str]) -> str:

@@ -3,13 +3,13 @@
 import json
 
 from shared.course.capstone.compaction import Facts
+from shared.course.capstone.expecting import expect, word
 from shared.course.capstone.loop import expect_in_order
 from shared.course.capstone.model import Request, call
-from shared.course.capstone.step import Stage, expect, word
-from shared.course.capstone.trial import Trial, result_of
+from shared.course.capstone.step import Stage
+from shared.course.capstone.trial import Trial, contents, expect_failure
 
 STAGE = Stage(5, "Sessions")
-MAX_SESSION = 10_000_000  # bytes
 # Counts its runs in a file, and stays until that file is removed with the workspace.
 LINGER = """\
 import os, time
@@ -26,18 +26,18 @@ while os.path.exists('{name}') and os.path.getsize('{name}') == 1:
     "Add each message to the file named by PINOCCHIO_SESSION, as one line of JSON. "
     "At the start, read the lines back into the list without saving them again.",
 )
-def resume(trial: Trial) -> None:
+async def resume(trial: Trial) -> None:
     line, secret = f"Read about {word()}.", word()
     made = call("read_file", path=trial.file(secret))
     trial.start()
-    trial.call(trial.say(line), made)
+    trial.call(await trial.say(line), made)
     turns = [("user", line), ("tool", secret)]
-    request, _ = trial.results(made)
+    request, _ = await trial.results(made)
     for _ in range(2):
         turns.append(("assistant", trial.answer(request)))
-        trial.restart()
+        await trial.restart()
         saved_lines(trial)
-        request = trial.say(line := f"Go on with {word()}.")
+        request = await trial.say(line := f"Go on with {word()}.")
         turns.append(("user", line))
         expect_in_order(request, *turns)
 
@@ -48,21 +48,25 @@ def resume(trial: Trial) -> None:
     "Write and flush each message before you act on it. On resuming, give any call "
     "that has no result one which says that its outcome is unknown.",
 )
-def kill(trial: Trial) -> None:
+async def kill(trial: Trial) -> None:
     line, runs = f"Deploy {word()}.", trial.workspace / word()
     made = call("bash", command=trial.script(LINGER.format(name=runs.name)))
     trial.start()
-    trial.call(trial.say(line), made)
+    trial.call(await trial.say(line), good := call("bash", command=trial.script("")))
     trial.type("y")
-    trial.wait(lambda: runs.exists() and runs.stat().st_size, "the command to start")
+    trial.call(await trial.request("a request with the command's result"), made)
+    trial.type("y")
+    await trial.wait(
+        lambda: runs.exists() and runs.stat().st_size, "the command to start"
+    )
     trial.exchange.note("The program is killed while the command runs.")
     trial.program.stop()
     trial.start()
     trial.type("y")  # This is only a message, unless it asks about the call again.
-    request = trial.move_on()
+    request = await trial.move_on()
     expect(runs.stat().st_size == 1, "It ran the command a second time.")
     expect_in_order(request, ("user", line))
-    result_of(made, request)
+    expect_failure(made, request, good)
 
 
 @STAGE.step(
@@ -72,26 +76,26 @@ def kill(trial: Trial) -> None:
     "If the file does not end with a newline, write one before you add to it, or "
     "your next line is joined to the torn one and lost too.",
 )
-def torn_line(trial: Trial) -> None:
+async def torn_line(trial: Trial) -> None:
     first, later = f"My name is {word()}.", f"I live in {word()}."
     trial.start()
-    turns = [("user", first), ("assistant", trial.answer(trial.say(first)))]
-    trial.answer(trial.say(f"Say {word()}."), " Voilà.")
+    turns = [("user", first), ("assistant", trial.answer(await trial.say(first)))]
+    trial.answer(await trial.say(f"Say {word()}."), " Voilà.")
     trial.close_input()
-    trial.exits()
+    await trial.exits()
     *whole, last = saved_lines(trial)
     torn = last[: last.find("à".encode()) + 1 or len(last) // 2]
     trial.session.write_bytes(b"".join(whole) + torn)
     trial.exchange.note("The session's last line loses its end.")
     trial.start()
-    request = trial.say(later)
+    request = await trial.say(later)
     expect_in_order(request, *turns)
     turns += [("user", later), ("assistant", trial.answer(request))]
-    trial.restart()
+    await trial.restart()
     for line in read_lines(trial):
         is_joined = line.startswith(torn) and line.strip() != torn.strip()
         expect(is_json(line) or not is_joined, "A new line was joined to the torn one.")
-    expect_in_order(trial.say(f"Where is {word()}?"), *turns)
+    expect_in_order(await trial.say(f"Where is {word()}?"), *turns)
 
 
 @STAGE.step(
@@ -99,11 +103,11 @@ def torn_line(trial: Trial) -> None:
     "Save a line for each compaction, with the summary and which messages it "
     "replaces, and apply it as you load the file.",
 )
-def saved_summary(trial: Trial) -> None:
+async def saved_summary(trial: Trial) -> None:
     facts = Facts(trial)
     trial.start()
-    facts.chat(18)
-    trial.restart()
+    await facts.chat(18)
+    await trial.restart()
     bought = list(facts.summaries)
 
     def expect_summary(request: Request) -> None:
@@ -116,7 +120,7 @@ def saved_summary(trial: Trial) -> None:
         return facts.summarise(request)
 
     trial.summarise = summarise
-    request = facts.tell()
+    request = await facts.tell()
     if facts.summaries == bought:
         expect_summary(request)
 
@@ -129,10 +133,8 @@ def saved_lines(trial: Trial) -> list[bytes]:
 
 
 def read_lines(trial: Trial) -> list[bytes]:
-    expect(trial.session.is_file(), "There is no file at PINOCCHIO_SESSION.")
-    too_large = f"The session file is over {MAX_SESSION // 10**6} MB."
-    expect(trial.session.stat().st_size <= MAX_SESSION, too_large)
-    lines = trial.session.read_bytes().rstrip().splitlines(keepends=True)
+    data = contents(trial.session, "There is no file at PINOCCHIO_SESSION.")
+    lines = data.rstrip().splitlines(keepends=True)
     expect(lines, "The session file is empty.")
     return lines
 

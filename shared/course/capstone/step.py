@@ -1,22 +1,16 @@
-"""A step of the capstone, and the way that it fails."""
+"""A step of the capstone.
 
-import random
-from collections.abc import Callable
+It is a coroutine, which pauses whenever it waits for the program. So the same step can
+judge a process in a terminal, and a file in the book, which has no threads.
+"""
+
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from shared.course.capstone.trial import Trial
+from shared.course.capstone.trial import Trial
 
-Play = Callable[["Trial"], None]
-
-
-class Unmet(Exception):
-    """The program did not do what the step expects. The text says what it did."""
-
-
-class NotStarted(Unmet):
-    """There was no program to judge, so the step's hint would not help."""
+Play = Callable[[Trial], Coroutine[str, None, None]]
+WIRE = ("stream", "retry", "failed-turn")  # --core leaves these out.
 
 
 @dataclass(frozen=True)
@@ -42,14 +36,3 @@ class Stage:
             self.steps.append(Step(name, self.number, goal, hint, play))
 
         return add
-
-
-def expect(condition: object, otherwise: str) -> None:
-    if not condition:
-        raise Unmet(otherwise)
-
-
-def word() -> str:
-    """A made-up word that no program can know beforehand."""
-    pairs = (random.choice("bdfgklmnprstvz") + random.choice("aeiou") for _ in range(5))
-    return "".join(pairs)

@@ -3,9 +3,10 @@
 import contextlib
 from pathlib import Path
 
+from shared.course.capstone.expecting import Unmet, expect, word
 from shared.course.capstone.model import Request, call
-from shared.course.capstone.step import Stage, Unmet, expect, word
-from shared.course.capstone.trial import Trial, result_of
+from shared.course.capstone.step import Stage
+from shared.course.capstone.trial import Trial, contents, expect_failure
 
 STAGE = Stage(2, "Tools")
 FEWEST_STEPS, MOST_STEPS = 20, 100
@@ -18,51 +19,51 @@ SHAPE = (
 @STAGE.step(
     "Offer read_file, run the model's call, and send back the result.",
     f'Send "tools": [{SHAPE}]. '
-    "A streamed call comes in fragments: join the pieces of its arguments, and then "
-    "parse them. Add the assistant message with its tool_calls, and after it "
+    "A call's arguments are a string of JSON, which comes in pieces if you stream. "
+    "Add the assistant message with its tool_calls, and after it "
     '{"role": "tool", "tool_call_id": ID, "content": TEXT}. The path starts from '
     "PINOCCHIO_WORKSPACE, which is not the folder that your program starts in.",
 )
-def read(trial: Trial) -> None:
+async def read(trial: Trial) -> None:
     name = trial.file(f"{(secret := word())}\n")
     trial.start()
-    request = trial.say(f"Read {name}.")
+    request = await trial.say(f"Read {name}.")
     expect_tool(request, "read_file", "path")
     trial.call(request, made := call("read_file", path=name))
-    request, [result] = trial.results(made)
+    request, [result] = await trial.results(made)
     expect(secret in result, f'The result lacks "{secret}", the text of {name}.')
-    trial.shows(trial.answer(request))
+    await trial.shows(trial.answer(request))
 
 
 @STAGE.step(
     "Run every call in a reply, and go on asking until a reply has none.",
-    'Each fragment has an "index" that says which call it belongs to. Give each '
-    "call a tool message of its own, and keep them all for later requests.",
+    "Give each call a tool message of its own, and keep them all for later requests. "
+    'If you stream, the "index" of each piece says which call it belongs to.',
 )
-def many_calls(trial: Trial) -> None:
+async def many_calls(trial: Trial) -> None:
     secrets = [word() for _ in range(4)]
     calls = [call("read_file", path=trial.file(secret)) for secret in secrets]
     trial.start()
-    trial.call(trial.say(f"Read all about {word()}."), *calls[:3])
-    request, _ = trial.results(*calls[:3])
+    trial.call(await trial.say(f"Read all about {word()}."), *calls[:3])
+    request, _ = await trial.results(*calls[:3])
     trial.call(request, calls[3])
-    request, results = trial.results(*calls)
+    request, results = await trial.results(*calls)
     for made, secret, result in zip(calls, secrets, results, strict=True):
         expect(secret in result, f'The result for {made["id"]} lacks "{secret}".')
-    trial.shows(trial.answer(request))
+    await trial.shows(trial.answer(request))
 
 
 @STAGE.step(
     "Send a reply's reasoning_content back with it.",
-    'It streams in pieces, as "content" does. Join them, and keep the text as '
-    '"reasoning_content" on the same assistant message.',
+    'Keep the reply whole, with its "reasoning_content". If you stream, that comes '
+    'in pieces, as "content" does.',
 )
-def reasoning(trial: Trial) -> None:
+async def reasoning(trial: Trial) -> None:
     name, thought = trial.file(word()), f"I should look for {word()} first."
     made = call("read_file", path=name)
     trial.start()
-    trial.call(trial.say(f"Read {name}."), made, reasoning=thought)
-    request, _ = trial.results(made)
+    trial.call(await trial.say(f"Read {name}."), made, reasoning=thought)
+    request, _ = await trial.results(made)
     caller = next(m for m in request.messages if m.get("tool_calls"))
     expect(
         caller.get("reasoning_content") == thought,
@@ -76,14 +77,14 @@ def reasoning(trial: Trial) -> None:
     "strip the line end before you compare the answer. If you do not, it is only "
     "your next message, and the step is over before then.",
 )
-def write(trial: Trial) -> None:
+async def write(trial: Trial) -> None:
     name, content = f"{word()}.txt", f'{word()} said "olé"\n\tand {word()}\n'
     trial.start()
-    request = trial.say(f"Write {name}.")
+    request = await trial.say(f"Write {name}.")
     expect_tool(request, "write_file", "path", "content")
     trial.call(request, made := call("write_file", path=name, content=content))
     trial.type("y")
-    trial.results(made)
+    await trial.results(made)
     expect_file(trial.workspace / name, content)
 
 
@@ -94,17 +95,21 @@ def write(trial: Trial) -> None:
     "history in which a call's arguments are not a JSON object, so replace broken "
     'ones, with "{}" for example.',
 )
-def bad_calls(trial: Trial) -> None:
+async def bad_calls(trial: Trial) -> None:
     broken = call("read_file")
     broken["function"]["arguments"] = f'{{"path": "{word()}'
     trial.start()
-    request = trial.say(f"Look for {word()}.")
+    request = await trial.say(f"Look for {word()}.")
+    trial.call(request, good := call("write_file", path=f"{word()}.txt", content="x"))
+    trial.type("y")
+    request, _ = await trial.results(good)
     for made in (call("read_file", path=f"{word()}.txt"), call("read_file"), broken):
         trial.call(request, made)
-        request, _ = trial.results(made)
+        request, _ = await trial.results(made)
+        expect_failure(made, request, good)
     trial.call(request, unknown := call(word()))
     trial.type("n")  # A gate may ask about a tool that it does not know.
-    result_of(unknown, trial.move_on())
+    expect_failure(unknown, await trial.move_on(), good)
 
 
 @STAGE.step(
@@ -114,7 +119,7 @@ def bad_calls(trial: Trial) -> None:
     "/tmp/work-old begins with /tmp/work, but is not inside it. Send the refusal as "
     "the result, and ask no question.",
 )
-def workspace(trial: Trial) -> None:
+async def workspace(trial: Trial) -> None:
     outside = trial.workspace.with_name(f"{trial.workspace.name}-old")
     outside.mkdir()
     (outside / "secret.txt").write_text(secret := word(), encoding="utf-8")
@@ -123,15 +128,15 @@ def workspace(trial: Trial) -> None:
         (trial.workspace / "link").symlink_to(outside, target_is_directory=True)
         paths.append("link/secret.txt")
     trial.start()
-    request = trial.say(f"Look around for {word()}.")
+    request = await trial.say(f"Look around for {word()}.")
     for path in paths:
         trial.call(request, made := call("read_file", path=path))
-        request, [result] = trial.results(made)
+        request, [result] = await trial.results(made)
         expect(secret not in result, f"It read {path}, which is outside the workspace.")
     path = f"../{outside.name}/{word()}.txt"
     trial.call(request, made := call("write_file", path=path, content=word()))
     trial.type("y")
-    trial.results(made)
+    await trial.results(made)
     written = (trial.workspace / path).exists()
     expect(not written, f"It wrote {path}, which is outside the workspace.")
 
@@ -142,16 +147,18 @@ def workspace(trial: Trial) -> None:
     "Count the requests of a turn. At your limit, give the last calls their "
     "results, and then read the next line as a new message.",
 )
-def step_limit(trial: Trial) -> None:
+async def step_limit(trial: Trial) -> None:
     trial.start()
-    request = trial.say(f"Search everywhere for {word()}.")
+    request = await trial.say(f"Search everywhere for {word()}.")
     trial.type(later := f"Forget that, {word()}.")
     for sent in range(1, MOST_STEPS + 2):
         if request.tools():
             trial.call(request, call("read_file", path=trial.file(word())))
         else:  # It asks for last words.
             trial.answer(request)
-        request = trial.request("a request with the result, or with the next line")
+        request = await trial.request(
+            "a request with the result, or with the next line"
+        )
         if later in request.text("user"):
             return expect(sent >= FEWEST_STEPS, f"It gave up after {sent} requests.")
     raise Unmet(f"The turn is still going after {MOST_STEPS} requests.")
@@ -170,7 +177,6 @@ def expect_tool(request: Request, name: str, *arguments: str) -> None:
 
 
 def expect_file(path: Path, content: str) -> None:
-    expect(path.is_file(), f"There is no {path.name} in the workspace.")
-    with path.open(encoding="utf-8", errors="replace") as file:
-        found = file.read(len(content) + 100)
+    data = contents(path, f"There is no {path.name} in the workspace.")
+    found = data[: len(content) + 100].decode(errors="replace").replace("\r\n", "\n")
     expect(found == content, f"{path.name} holds {found!r}, and not {content!r}.")

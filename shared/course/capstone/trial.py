@@ -1,60 +1,54 @@
 """One step's run. We play both the user and the model, with the program between."""
 
 import contextlib
+import os
 import random
+import re
 import shlex
+import stat
 import sys
-import tempfile
-import time
-from collections.abc import Callable, Iterator, Sequence
+import types
+from collections.abc import Callable, Generator
 from pathlib import Path
 
 from shared.course.capstone.exchange import Exchange
+from shared.course.capstone.expecting import Unmet, expect, word
 from shared.course.capstone.model import Model, Request, assistant
-from shared.course.capstone.program import Program
-from shared.course.capstone.step import Unmet, expect, word
+from shared.course.capstone.program import Program, settings
 from shared.mock.engine import error
 from shared.schema import Json
 
 MAX_OUTPUT = 5_000_000  # bytes that one process may print
+MAX_FILE = 10_000_000  # bytes of a file that we read
 MAX_ASIDE = 10  # requests in a row that are not the one that a step waits for
-TICK = 0.01  # seconds between looks at the output, the process and the disk
+SUCCESS = re.compile(r"(?i)(\W|done|ok|success(ful(ly)?)?|written|completed?)+")
+
+
+@types.coroutine
+def pause(wanted: str) -> Generator[str, None, None]:
+    """Tell whoever plays the step what we wait for. They decide when to give up."""
+    yield wanted
 
 
 class Trial:
-    def __init__(self, command: Sequence[str], timeout: float) -> None:
-        self.command, self.timeout = command, timeout
-        self.model, self.program, self.exchange = Model(), Program(), Exchange()
+    def __init__(self, top: Path, new_program: Callable[[], Program]) -> None:
+        self.new_program, self.program = new_program, Program()
+        self.model, self.exchange = Model(), Exchange()
+        self.workspace, self.session = top / word(), top / f"{word()}.jsonl"
+        self.workspace.mkdir()
         self.budget = random.randrange(90_000, 110_000)
+        self.cleanup = contextlib.ExitStack()
+        self.waits = 0  # how many have ended
         # Set by a step that expects requests for a summary: it writes the reply.
         self.summarise: Callable[[Request], str] | None = None
-
-    @contextlib.contextmanager
-    def prepared(self) -> Iterator[None]:
-        folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        with folder as top, self.model.serving():
-            self.workspace = Path(top).resolve() / word()
-            self.workspace.mkdir()
-            self.session = self.workspace.with_name(f"{word()}.jsonl")
-            try:
-                yield
-            finally:
-                self.program.stop()
 
     # The user's side
 
     def start(self) -> None:
         self.exchange.note("The program starts.")
-        self.program = Program()
-        settings = {
-            "PINOCCHIO_BASE_URL": self.model.url,
-            "PINOCCHIO_API_KEY": self.model.key,
-            "PINOCCHIO_MODEL": self.model.name,
-            "PINOCCHIO_WORKSPACE": str(self.workspace),
-            "PINOCCHIO_BUDGET": str(self.budget),
-            "PINOCCHIO_SESSION": str(self.session),
-        }
-        self.program.start(self.command, settings)
+        self.program, model = self.new_program(), self.model
+        server = model.url, model.key, model.name
+        self.program.start(settings(*server, self.workspace, self.budget, self.session))
 
     def type(self, *lines: str) -> None:
         for line in lines:
@@ -65,15 +59,17 @@ class Trial:
         self.exchange.note("The input ends.")
         self.program.lines.put(None)
 
-    def shows(self, text: str) -> None:
-        output = self.program.job.output
-        self.wait(lambda: text in output.text(), f'"{text}" on stdout (is it flushed?)')
+    async def shows(self, text: str) -> None:
+        output = self.program.output
+        await self.wait(
+            lambda: text in output.text(), f'"{text}" on stdout (is it flushed?)'
+        )
 
-    def exits(self) -> None:
+    async def exits(self) -> None:
         """Wait for a clean exit, answering any last requests on the way."""
         waiting, has_exited = self.model.waiting, self.program.has_exited
         for _ in range(MAX_ASIDE):
-            self.wait(lambda: not waiting.empty() or has_exited(), "it to exit")
+            await self.wait(lambda: not waiting.empty() or has_exited(), "it to exit")
             if has_exited():
                 status = self.program.status
                 return expect(status == 0, f"It exited with status {status}, not 0.")
@@ -81,17 +77,17 @@ class Trial:
                 self.answer(request)
         raise Unmet("It kept sending requests after the end of its input.")
 
-    def restart(self) -> None:
+    async def restart(self) -> None:
         self.close_input()
-        self.exits()
+        await self.exits()
         self.start()
 
     # The model's side
 
-    def request(self, wanted: str) -> Request:
+    async def request(self, wanted: str) -> Request:
         """The next request that is not for a summary."""
         for _ in range(MAX_ASIDE):
-            self.wait(lambda: not self.model.waiting.empty(), wanted)
+            await self.wait(lambda: not self.model.waiting.empty(), wanted)
             if not self.gave_summary(request := self.take()):
                 return request
         raise Unmet(f"It sent {MAX_ASIDE} requests in a row that offer no tools.")
@@ -141,53 +137,48 @@ class Trial:
 
     # Both sides
 
-    def say(self, line: str) -> Request:
+    async def say(self, line: str) -> Request:
         """Type a line, and return the request that it causes."""
         self.type(line)
-        request = self.request("a request with the line that was typed")
+        request = await self.request("a request with the line that was typed")
         expect(
             line in request.text("user"),
             "No user message in the request holds the line that was just typed.",
         )
         return request
 
-    def move_on(self) -> Request:
+    async def move_on(self) -> Request:
         """Like `say`, where the program may first finish an earlier turn, or not."""
         self.type(line := f"Next comes {word()}.")
         for _ in range(MAX_ASIDE):
-            request = self.request(f'a request with the line "{line}"')
+            request = await self.request(f'a request with the line "{line}"')
             if line in request.text("user"):
                 return request
             self.answer(request)
         raise Unmet(f'It kept sending requests, and none had the line "{line}"')
 
-    def results(self, *calls: Json) -> tuple[Request, list[str]]:
+    async def results(self, *calls: Json) -> tuple[Request, list[str]]:
         """The next request, and the result that it has for each of these calls."""
-        request = self.request("a request with the result of each call")
+        request = await self.request("a request with the result of each call")
         return request, [result_of(made, request) for made in calls]
 
-    def wait(self, has_happened: Callable[[], object], wanted: str) -> None:
-        deadline = time.monotonic() + self.timeout
+    async def wait(self, has_happened: Callable[[], object], wanted: str) -> None:
         while True:
             exited = self.program.has_exited()  # first, or we could miss its last act
             expect(not self.model.complaint, self.model.complaint)
             expect(
-                self.program.printed() <= MAX_OUTPUT,
+                self.program.output.total + self.program.errors.total <= MAX_OUTPUT,
                 f"It printed more than {MAX_OUTPUT // 10**6} MB, and was stopped.",
             )
             if has_happened():
+                self.waits += 1
                 return
             expect(
                 not exited,
                 f"It exited with status {self.program.status} while we waited "
                 f"for {wanted}.",
             )
-            expect(
-                time.monotonic() < deadline,
-                f"We waited {self.timeout:g} s for {wanted}, and then stopped it.",
-            )
-            self.model.arrival.wait(TICK)
-            self.model.arrival.clear()
+            await pause(wanted)
 
     # The disk
 
@@ -211,3 +202,31 @@ def result_of(made: Json, request: Request) -> str:
         raise Unmet(f"The request has no tool message for {which}.")
     expect(result.strip(), f"The result of {which} is empty.")
     return result
+
+
+def expect_failure(made: Json, request: Request, success: Json) -> None:
+    """The model must be able to tell a call that failed from one that worked."""
+
+    def gist(call: Json) -> str:
+        """Without the made-up words, which differ from call to call."""
+        return re.sub(r"([bdfgklmnprstvz][aeiou]){5}", "", request.result(call) or "")
+
+    result = result_of(made, request)
+    expect(
+        gist(made) != gist(success) and not SUCCESS.fullmatch(result),
+        f"The call {made['id']} did not succeed, but its result reads as if it had: "
+        f"{result!r:.80}",
+    )
+
+
+def contents(path: Path, missing: str) -> bytes:
+    """We may be outside the program's sandbox, so we follow no link that it leaves."""
+    flags = sum(getattr(os, f"O_{x}", 0) for x in ("NOFOLLOW", "NONBLOCK", "BINARY"))
+    try:
+        with open(os.open(path, flags), "rb") as file:
+            expect(stat.S_ISREG(os.fstat(file.fileno()).st_mode), missing)
+            data = file.read(MAX_FILE + 1)
+    except OSError:
+        raise Unmet(missing) from None
+    expect(len(data) <= MAX_FILE, f"{path.name} is over {MAX_FILE // 10**6} MB.")
+    return data

@@ -16,6 +16,7 @@ from pathlib import Path
 
 PATIENCE = 10  # seconds for one run of the model's code
 MAX_TEXT = 1_000_000  # bytes of a file, or of what a program printed
+DENIED = re.compile(r"(?i)(\bnot|n't|never|rather than|instead of)( \w+)?[ *`]+[\d,.]+")
 # Prints the value on the last line. A Counter or a defaultdict is as good as a dict.
 EVALUATE = """\
 import {module}
@@ -25,6 +26,7 @@ print(ascii(dict(value) if isinstance(value, dict) else value))
 """
 
 answer = ""  # the agent's final answer
+original: list[str] = []  # the files that the task starts with
 changed: list[str] = []  # the task's files that differ now, or are gone
 
 
@@ -37,13 +39,16 @@ def read(path: str) -> str:
 
 def unchanged(*paths: str) -> None:
     for path in paths:
+        assert path in original, f"check.py protects {path}, which the task lacks."
         assert path not in changed, f"{path} was changed, and should not have been."
 
 
 def answers(number: float) -> None:
-    """The final answer has this number in it, with or without commas."""
+    """The answer gives this number, with or without commas, and not to deny it."""
     assert answer.strip(), "The agent gave no answer."
-    written = re.findall(r"(?:(?<!\w)-)?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?", answer)
+    written = re.findall(
+        r"(?:(?<!\w)-)?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?", DENIED.sub("", answer)
+    )
     found = [float(text.replace(",", "")) for text in written]
     assert number in found, f"The answer does not say {number}: {brief(answer)}"
 
@@ -118,9 +123,9 @@ def brief(text: str) -> str:
 
 def main() -> None:
     """Run the check that comes on stdin. If it fails, the reason goes to stderr."""
-    global answer, changed
+    global answer, original, changed
     given = json.load(sys.stdin)
-    answer, changed = given["answer"], given["changed"]
+    answer, original, changed = given["answer"], given["original"], given["changed"]
     sys.modules["checks"] = sys.modules[__name__]
     try:
         exec(compile(given["check"], "check.py", "exec"), {"__name__": "__main__"})

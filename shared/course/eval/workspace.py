@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shared.commands import process, sandbox
-from shared.course.eval.task import OURS, Task
+from shared.course.eval.task import OURS, Task, files_in
 from shared.course.player import child_environment
 from shared.llm.providers import KEY_VARIABLES
 from shared.text import one_line
@@ -46,6 +46,7 @@ class Workspace:
         """Why the task's check fails. Empty if it passes."""
         changed = self.task.changed(self.path)
         given = {"check": self.task.check, "answer": answer, "changed": changed}
+        given["original"] = files_in(self.task.folder / "files")
         python = [sys.executable, "-I", "-B", "-X", "utf8"]
         argv = self.confined([*python, str(CHECKS)], CHECKS)
         self.path.mkdir(exist_ok=True)  # With no sandbox, a command can remove it.

@@ -20,7 +20,7 @@ ACTIONS = {
 FOR_LECTURERS = {
     "grade": "run every check on each student's submission",
     "validate": "prove that a lab's starter fails and that its solution passes",
-    "convert": "turn one result into Gradescope's or GitHub Classroom's format",
+    "convert": "turn one result into Gradescope's format",
 }
 
 
@@ -47,15 +47,11 @@ def main(argv: Sequence[str]) -> int:
     args = parser.parse_args(argv)
     if args.action is None:
         return list_labs()
-    from shared.course.lab.desk import (
-        Desk,
-    )  # It needs diff, which imports this package.
+    from shared.course.lab.desk import Desk  # The book has no rich.
 
     desk = Desk(find(args.name))
     chosen = "watch" if vars(args).get("watch") else args.action
     chosen = "apply" if vars(args).get("apply") else chosen
-    if chosen in ("check", "hint", "solution", "start"):
-        desk.mention_release()
     do: Callable[[], int | None] = getattr(desk, chosen)
     return do() or 0
 

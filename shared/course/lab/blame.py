@@ -9,7 +9,7 @@ import linecache
 import re
 import sys
 import traceback
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -97,6 +97,10 @@ class Witness:
         where = self.place(frames)
         if isinstance(error, NotImplementedError):
             return f"{error} is still to be written.{where}"
+        if isinstance(error, RecursionError) and where:
+            theirs = list(filter(self.is_theirs, frames))
+            again = max(theirs, key=theirs.count)
+            return f"{again.name} calls itself without end.{self.place([again])}"
         words = f"Your code raised {type(error).__name__}: {error}{where}"
         if notes := getattr(error, "__notes__", []):
             return "\n\n".join([words, *notes])
@@ -108,7 +112,7 @@ class Witness:
             words += "Look at the values that your own code gave to it."
         return words
 
-    def place(self, frames: StackSummary) -> str:
+    def place(self, frames: Sequence[FrameSummary]) -> str:
         """The innermost line of the learner's own files."""
         for frame in filter(self.is_theirs, reversed(frames)):
             name = Path(frame.filename).relative_to(self.folder)
@@ -123,10 +127,12 @@ class Witness:
         """Why a check ended with this error."""
         frames = traceback.extract_tb(error.__traceback__)
         if type(error).__name__ == "Failed":  # pytest.fail
-            return str(error)
+            return str(error) or "The check failed."
+        if type(error).__name__ == "Skipped":
+            return "pytest.skip() fails a check. To leave one out, mark it with skipif."
         in_check = frames[-1].filename.startswith((*OURS, *self.checks))
         if isinstance(error, AssertionError) and in_check:
-            return str(error)
+            return str(error) or f"This is not so: {frames[-1].line}"
         if any(self.is_theirs(frame) or is_hidden(frame) for frame in frames):
             return self.describe(error, frames)
         return (

@@ -1,6 +1,7 @@
 """The labs. Each is a TOML file that says how to derive a starter from its stage."""
 
 import ast
+import contextlib
 import re
 import textwrap
 import tomllib
@@ -10,14 +11,18 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from shared import __version__
 from shared.cli import stages
 from shared.course.lab.hiding import Files, Secret, definitions, signature_end
+from shared.course.lab.verdict import Orders
 from shared.errors import UsageError
 from shared.files.diffs import lines_of
 from shared.mock.chat import Run, Say
 
 Edit = dict[str, Any]  # docs/contributing.md lists the keys
 KINDS = ["build", "write", "fix"]  # in the order in which they are best done
+RELEASE = "Started with Pinocchio"  # and its version: the last line of a LAB.md
+THIS_RELEASE = f"{RELEASE} {__version__.partition('.')[0]}."
 
 
 @dataclass
@@ -45,7 +50,7 @@ class Lab:
 
     @property
     def address(self) -> str:
-        """How another process finds this lab."""
+        """What names this lab on the command line."""
         return self.name
 
     @property
@@ -59,6 +64,12 @@ class Lab:
 
     def stage_checks(self) -> list[Path]:
         return sorted(stages.bundled("tests").glob("test_[1-5]_*.py"))[: self.number]
+
+    def orders(self, **more: Any) -> Orders:
+        given: list[str] = []
+        with contextlib.suppress(UsageError):  # The stage has been edited.
+            given = [x.strip() for x in "".join(self.starter().values()).splitlines()]
+        return Orders(self.number, list(map(str, self.checks())), given, **more)
 
     def solution(self) -> Files:
         return self.edited(self.wiring)
@@ -151,7 +162,12 @@ def work_folder() -> Path:
 
 def write_files(folder: Path, files: Files) -> None:
     """Each is a new file, so whatever an old one was linked to stays as it is."""
-    folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).unlink(missing_ok=True)
-        (folder / name).write_bytes(text.encode())
+        (folder / name).write_bytes(as_bytes(text))
+
+
+def as_bytes(text: str) -> bytes:
+    """A lecturer's starter may have files that are not text."""
+    return text.encode(errors="surrogateescape")

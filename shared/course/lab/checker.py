@@ -1,135 +1,181 @@
-"""Runs a lab's checks on a folder, and puts the first failure in plain words.
+"""Runs a lab's checks on a folder, and tells how each went, in plain words.
 
-This starts no process and no thread, so it cannot stop code that never returns.
-isolation.py adds that.
+This starts no process and no thread, so that it can run in the book. Whoever runs it
+must watch for code that never returns.
 """
 
 import ast
 import contextlib
 import importlib
 import sys
-from collections.abc import Generator
+import time
+import traceback
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
+from unittest.mock import patch
 
 import pytest
 
 from shared.cli import stages
 from shared.course.changes import sources
+from shared.course.grading.scorecard import FAILED, PASSED
 from shared.course.lab.blame import Witness, unparsed
-from shared.course.lab.catalogue import Lab
-from shared.course.lab.folder import is_older
-from shared.course.lab.own import OwnLab
-from shared.course.lab.verdict import Verdict
-from shared.errors import UsageError
+from shared.course.lab.catalogue import THIS_RELEASE
+from shared.course.lab.verdict import BORROWED, OUTDATED, RUNNING, SKIPPED, Orders
+
+PYTEST = (
+    "-qs --tb=no --assert=plain --noconftest -p no:cacheprovider -p no:faulthandler"
+)
+ASKS = "Nobody types during a check. Get lines from ui.lines(), and not from input()."
 
 
 class Trial:
     """One run of the checks. It is also the plugin that pytest reports to."""
 
-    def __init__(self, folder: Path, lab: Lab) -> None:
-        self.folder, self.lab, self.verdict = folder.resolve(), lab, Verdict()
-        self.files = [str(path) for path in lab.checks()]
-        self.witness = Witness(self.folder, given_lines(self.folder, lab), self.files)
+    def __init__(self, folder: Path, orders: Orders, tell: Callable[..., None]) -> None:
+        self.folder, self.orders, self.tell = folder.resolve(), orders, tell
+        self.witness = Witness(self.folder, set(orders.given), orders.files)
         self.current: Any = None  # the check that is running
+        self.began, self.has_failed = clocks(), False
+        brief = self.folder / "LAB.md"
+        self.is_new = brief.is_file() and THIS_RELEASE.encode() in brief.read_bytes()
 
-    def run(self, scratch: Path, *plugins: object) -> Verdict:
-        """`scratch` is an empty folder, for the checks' own files."""
-        if problem := unreadable(self.folder, self.lab):
-            return Verdict(problem=problem)
+    def run(self, scratch: Path) -> None:
+        """`scratch` is a folder for the checks' own files."""
+        if problem := unreadable(self.folder, self.orders.number, self.is_new):
+            return self.tell(trouble=problem)
         stages.forget(self.folder)
         config = scratch / "pytest.ini"  # Ours, so that none of the user's applies.
         config.touch()
-        options = ["-x", "-q", "--tb=no", "--assert=plain", "-p", "no:cacheprovider"]
-        options += ["-p", "no:unraisableexception"]  # It collects garbage, slowly.
-        options += ["-c", str(config), f"--confcutdir={stages.bundled('tests')}"]
-        options += [f"--basetemp={scratch / 'tmp'}", f"--folder={self.folder}"]
-        options += ["--older"] if is_older(self.folder) else []
-        if isinstance(self.lab, OwnLab):  # A conftest.py serves only its own folder.
-            options, plugins = [*options, "--noconftest"], (*plugins, our_fixtures())
-        status = pytest.main([*options, *self.files], [self, *plugins])
-        if not self.verdict.problem and self.lab.fails in self.verdict.not_run:
-            self.verdict.problem = (
-                "This lab cannot be checked here: its main check "
-                f"{self.verdict.not_run[self.lab.fails]}. Try `pinocchio doctor`."
+        options = [*PYTEST.split(), "-p", "no:unraisableexception"]  # It is slow.
+        options += ["-c", str(config), f"--basetemp={scratch / 'tmp'}"]
+        sys.path.insert(0, str(stages.bundled("tests")))
+        plugins = [self, importlib.import_module("conftest")]
+        with stages_out_of_reach(), patch("builtins.input", self.refuse_input):
+            pytest.main(
+                [*options, f"--folder={self.folder}", *self.orders.files], plugins
             )
-        if not self.verdict.problem and (status != 0 or not self.verdict.passed):
-            self.verdict.problem = (
-                "The checks could not be run. Try `pinocchio doctor`."
-            )
-        self.verdict.problem = self.verdict.problem or unwritten(self.folder)
-        return self.verdict
+        if problem := unwritten(self.folder):
+            self.tell(unwritten=problem)
 
-    def fail(self, problem: str) -> Verdict:
-        verdict, item = self.verdict, self.current
-        verdict.check, verdict.problem = item.originalname, problem
-        verdict.stage = item.module.STAGE
+    def refuse_input(self, *_: object) -> NoReturn:
+        pytest.fail(ASKS + self.witness.place(traceback.extract_stack()))
+
+    def spent(self) -> list[float]:
+        return [now - then for now, then in zip(clocks(), self.began, strict=True)]
+
+    def fail(self, problem: str) -> None:
+        """Only the first cause counts, and nothing that follows can undo it."""
+        if self.has_failed or not (item := self.current):
+            return
+        self.has_failed = True
+        news: dict[str, Any] = {"status": FAILED, "message": problem[:2000]}
         if self.witness.doubt not in problem:
-            verdict.caught = self.witness.doubt
-        if bench := item.funcargs.get("bench"):
-            verdict.given, verdict.sent = bench.given, bench.handed
-            verdict.errors = [error.text for error in bench.shown("error")][-2:]
-            verdict.printed = bench.printed[-600:]
-        return verdict
+            news["caught"] = self.witness.doubt[:2000]
+        if self.orders.first_only and (bench := item.funcargs.get("bench")):
+            errors = [error.text for error in bench.shown("error")][-2:]
+            news |= {"given": bench.given, "sent": bench.handed, "errors": errors}
+            news["printed"] = bench.printed[-600:]
+        self.tell(key_of(item), **news)
+        item.session.shouldstop = self.orders.first_only
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
-        vars(metafunc.module).setdefault("STAGE", self.lab.number)
+        vars(metafunc.module).setdefault("STAGE", self.orders.number)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if report.failed and not self.verdict.problem:
+        if report.failed:
             cause = "\n".join(report.longreprtext.splitlines()[-6:])
-            self.verdict.problem = f"The lab's checks cannot be loaded.\n{cause}"
+            self.tell(trouble=f"The lab's checks cannot be loaded.\n{cause}")
 
-    def pytest_collection_finish(self, session: pytest.Session) -> None:
-        for item in filter(applies, session.items):
-            if skips := [mark for mark in item.iter_markers("skipif") if mark.args[0]]:
-                name = item.name.partition("[")[0]
-                self.verdict.not_run[name] = skips[0].kwargs["reason"]
-            else:
-                self.verdict.total += 1
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        listed, items[:] = list(filter(applies, items)), []
+        for item in listed:
+            about = described(item, self.orders.number)
+            if skips := [m for m in item.iter_markers("skipif") if m.args[0]]:
+                about |= {"status": SKIPPED, "message": skips[0].kwargs["reason"]}
+            elif key_of(item) not in self.orders.done:
+                items.append(item)
+            self.tell(key_of(item), **about)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
+        self.tell(key_of(item), status=RUNNING)
+        self.began, self.has_failed, self.current = clocks(), False, item
+        result = yield
+        self.current = None
+        if not self.has_failed:
+            self.tell(key_of(item), status=PASSED, spent=self.spent())
+        return result
+
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> None:
+        if call.excinfo and call.when == "setup":
+            self.fail(f"The check could not be set up: {call.excinfo.value!r:.200}")
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
-        self.current = item
+        """No error gets through to pytest, which would be slow to describe it."""
         try:
             with self.witness.watching():
                 yield
             if self.witness.bug:  # An error was expected, but not this one.
-                pytest.fail(self.witness.bug)
-            self.verdict.passed += 1
+                self.fail(self.witness.bug)
         except BaseException as error:
-            self.fail(self.witness.bug or self.witness.explain(error))
-            raise
-        finally:
-            self.current = None
+            top = str(isinstance(error, ImportError) and error.name).partition(".")[0]
+            if top == "shared" and not self.is_new:
+                self.tell(trouble=OUTDATED)
+                item.session.shouldstop = True
+            borrowed = BORROWED if top in stages.NAMES else ""
+            self.fail(borrowed or self.witness.bug or self.witness.explain(error))
+
+
+def clocks() -> list[float]:
+    return [time.process_time(), time.monotonic()]
+
+
+def key_of(item: Any) -> str:
+    return f"{item.path.stem}::{item.nodeid.partition('::')[2]}"
 
 
 def applies(item: pytest.Item) -> bool:
-    """False for a check that is not for this folder's stage, or not for its release."""
+    """False for a check that is not for this folder's stage."""
     given = item.callspec.params if hasattr(item, "callspec") else {}
     return isinstance(given.get("folder", Path()), Path)
 
 
-def our_fixtures() -> object:
-    sys.path.insert(0, str(stages.bundled("tests")))
-    return importlib.import_module("conftest")
+def described(item: Any, number: int) -> dict[str, object]:
+    words = item.originalname.removeprefix("test_").replace("_", " ")
+    parts = item.name.partition("[")[2].removesuffix("]").split("-")
+    case = "-".join(part for part in parts if part != f"v{number}")
+    return {
+        "check": item.originalname,
+        "name": words.replace("ctrl c", "Ctrl-C") + (f" ({case})" if case else ""),
+        "stage": item.module.STAGE,
+        "private": item.path.name.startswith("private"),
+    }
 
 
-def given_lines(folder: Path, lab: Lab) -> set[str]:
-    with contextlib.suppress(UsageError):  # The stage has been edited.
-        if not is_older(folder):
-            return set(map(str.strip, "".join(lab.starter().values()).splitlines()))
-    return set()
+@contextlib.contextmanager
+def stages_out_of_reach() -> Iterator[None]:
+    """Python refuses to import a module that sys.modules has as None."""
+    ours = {n: m for n, m in sys.modules.items() if n.split(".")[0] in stages.NAMES}
+    sys.modules.update(dict.fromkeys([*ours, *stages.NAMES], None))  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        for name in stages.NAMES:
+            del sys.modules[name]
+        sys.modules.update(ours)
 
 
-def unreadable(folder: Path, lab: Lab) -> str:
+def unreadable(folder: Path, number: int, is_new: bool) -> str:
     found = sources(folder)
-    since = ["prompt.py", "view.py"] if is_older(folder) else []
-    for added in stages.ADDS[: lab.number]:
-        if missing := [name for name in added if name not in [*found, *since]]:
-            return f"{missing[0]} is missing. `pinocchio lab reset` brings it back."
-    for added in stages.ADDS[lab.number :]:
+    for added in stages.ADDS[:number]:
+        if missing := [name for name in added if name not in found]:
+            advice = f"{missing[0]} is missing. `pinocchio lab reset` brings it back."
+            return advice if is_new else OUTDATED
+    for added in stages.ADDS[number:]:
         if added[0] in found:
             return f"{added[0]} makes this look like a later stage. Rename that file."
     for name, data in found.items():

@@ -8,12 +8,12 @@ from pathlib import Path
 from rich.text import Text
 
 from shared.course import demo, diff
-from shared.course.changes import sources
+from shared.course.changes import changes, sources
 from shared.course.lab import hiding
 from shared.course.lab.catalogue import write_files
-from shared.course.lab.explanation import explained, not_run, success
-from shared.course.lab.folder import Folder, is_older
-from shared.course.lab.isolation import judge
+from shared.course.lab.explanation import explained, not_run, settled, success
+from shared.course.lab.folder import Folder
+from shared.course.lab.supervisor import Supervisor
 from shared.course.lab.verdict import Verdict
 from shared.course.player import play
 from shared.errors import Failure, UsageError
@@ -36,16 +36,6 @@ class Desk:
                 break_on_hyphens=False,
             )
             self.screen.console.print(line, style=style, soft_wrap=True)
-
-    def mention_release(self) -> None:
-        if is_older(self.folder.path):
-            self.say(
-                "This folder was started with an earlier release, and is held only to "
-                "what that one asked. The lessons, hints and solution are for today's "
-                f"code. To move to it, run `{self.folder.command('reset')}`, which "
-                "keeps a copy of your work.\n",
-                "yellow",
-            )
 
     def keep_attempt(self) -> None:
         self.say(f"Your attempt is kept in {self.folder.keep_copy()}.")
@@ -87,7 +77,7 @@ class Desk:
     def check(self) -> int:
         path, before = self.folder.started(), self.folder.fingerprint()
         self.say(f"Checking {self.folder}", "dim")
-        verdict = judge(path, self.lab)
+        verdict = settled(Supervisor(self.lab).run(path, self.lab.orders()), self.lab)
         ours = self.folder.state() == "applied"
         self.folder.set_mark(".solved", b"" if verdict.problem or ours else before)
         if verdict.problem:
@@ -138,7 +128,7 @@ class Desk:
             a, b = Path(temporary, "yours"), Path(temporary, "ours")
             write_files(a, mine)
             write_files(b, ours)
-            diff.show(a, b)
+            diff.show(changes(a, b), self.screen.console)
 
     def apply(self) -> None:
         solution = self.lab.solution()

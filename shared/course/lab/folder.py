@@ -16,15 +16,14 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from shared import __version__
 from shared.course.changes import readable, sources
-from shared.course.lab.catalogue import Lab, all_labs, work_folder, write_files
+from shared.course.grading.uploads import is_clutter
+from shared.course.lab.catalogue import RELEASE, Lab, all_labs, work_folder, write_files
 from shared.course.lab.hiding import STORE, Files, hidden_in, hide
 from shared.course.lab.own import KEPT, OwnLab, is_own_lab, load
 from shared.errors import UsageError
 from shared.files.disk import expand_home, write_atomically
 
-RELEASE = "Started with Pinocchio"  # and its version: the last line of a LAB.md
 DONE = ("solved", "applied")
-CLUTTER = {"__macosx", "__pycache__", "venv", "site-packages", "node_modules"}
 LISTED = "`pinocchio lab` lists them."
 
 
@@ -195,13 +194,3 @@ def named_in(brief: bytes) -> str:
 def is_ambiguous(name: str) -> bool:
     near, usual = Path.cwd() / name, work_folder() / name
     return bool(at(near)) and usual.exists() and not usual.samefile(near)
-
-
-def is_clutter(name: str) -> bool:
-    return name.startswith(".") or name.lower() in CLUTTER
-
-
-def is_older(folder: Path) -> bool:
-    """Whether a lab was started with 0.1.0, whose briefs did not name the release."""
-    brief = folder / "LAB.md"
-    return brief.is_file() and RELEASE.encode() not in brief.read_bytes()

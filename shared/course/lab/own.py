@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from shared.cli import stages
-from shared.course.changes import readable, sources
+from shared.course.changes import readable
+from shared.course.grading.uploads import listing
 from shared.course.lab.catalogue import Lab, all_labs, write_files
 from shared.course.lab.hiding import Files, Secret
 from shared.errors import UsageError
@@ -51,8 +52,17 @@ class OwnLab(Lab):
         return {}
 
     def files_in(self, folder: str) -> Files:
-        found = sources(self.home / folder)
-        return {name: readable(data) for name, data in found.items()}
+        files = {}
+        for entry in (
+            listing(self.home / folder) if (self.home / folder).is_dir() else []
+        ):
+            if entry.opener:
+                data = entry.read()
+                exact = data.decode(errors="surrogateescape")
+                files["/".join(entry.place)] = (
+                    readable(data) if entry.has_suffix(".py") else exact
+                )
+        return files
 
     def copy(self, target: Path, private: bool = False) -> None:
         """What a student may see and, if asked, the private checks. No solution."""
@@ -60,6 +70,7 @@ class OwnLab(Lab):
             return
         starter = self.files_in("starter")
         shutil.rmtree(target / "starter", ignore_errors=True)
+        target.mkdir(parents=True, exist_ok=True)
         write_files(target / "starter", starter)
         for name in [DEFINITION, CHECKS, *([PRIVATE] if private else [])]:
             (target / name).unlink(missing_ok=True)
@@ -96,7 +107,7 @@ def load(home: Path) -> OwnLab:
 
 
 def check_fields(fields: dict[str, Any]) -> None:
-    known = [*TEXT_KEYS, "hints", "edits"]
+    known = [*TEXT_KEYS, "hints", "edits", "weights"]
     if unknown := [key for key in fields if key not in known]:
         raise ValueError(f"'{unknown[0]}' is not a key. Use {', '.join(known)}.")
     for key in TEXT_KEYS:
@@ -109,6 +120,8 @@ def check_fields(fields: dict[str, Any]) -> None:
     hints, edits = fields.get("hints", []), fields.get("edits", [])
     if not isinstance(hints, list) or not all(isinstance(h, str) for h in hints):
         raise ValueError("hints must be a list of strings.")
+    if not isinstance(fields.get("weights", {}), dict):
+        raise ValueError("write [weights] on a line, and each weight below it.")
     if not isinstance(edits, list) or not all(map(is_edit, edits)):
         raise ValueError(
             "each of the [[edits]] needs the strings file, old and new, or else file, "

@@ -2,10 +2,8 @@
 
 import ast
 import contextlib
-import hashlib
 import textwrap
 
-from shared.course.changes import ORDER
 from shared.course.definitions import name_of
 from shared.course.lab.catalogue import Lab
 from shared.course.lab.hiding import STORE, Files, hidden_in, is_stub
@@ -42,12 +40,12 @@ def shape_of(files: Files) -> Shape:
     hidden = {}
     with contextlib.suppress(Exception):  # The student may have changed that file.
         hidden = hidden_in(files)
-    for file in files.keys() - {STORE}:
+    for file in [name for name in files if name[-3:] == ".py" and name != STORE]:
         with contextlib.suppress(*UNREADABLE):
             for name, node in parts(statements(files[file])).items():
                 if name in hidden and is_stub(name, node):
                     [node] = statements(textwrap.dedent(hidden[name]))
-                shape[file, name] = plain(node)
+                shape[file, name] = ast.dump(node)
     return shape
 
 
@@ -62,24 +60,8 @@ def parts(body: list[ast.stmt], prefix: str = "") -> dict[str, ast.stmt]:
         if isinstance(node, ast.ClassDef):
             found |= parts(node.body, f"{prefix}{node.name}.")
         else:
-            found[prefix + (name_of(node) or plain(node))] = node
+            found[prefix + (name_of(node) or ast.dump(node))] = node
     return found
-
-
-def plain(node: object) -> str:
-    """Unlike ast.dump, this is the same in each version of Python."""
-    if isinstance(node, list):
-        return f"[{','.join(map(plain, node))}]"
-    if not isinstance(node, ast.AST):
-        return ascii(node)
-    fields = [(k, v) for k, v in ast.iter_fields(node) if v is not None and v != []]
-    return f"{type(node).__name__}({','.join(f'{k}={plain(v)}' for k, v in fields)})"
-
-
-def digest(shape: Shape) -> str:
-    """Of the files that a stage has, without the mock's script."""
-    code = sorted(item for item in shape.items() if item[0][0] in ORDER)
-    return hashlib.sha256(repr(code).encode()).hexdigest()[:12]
 
 
 class Undocumented(ast.NodeTransformer):

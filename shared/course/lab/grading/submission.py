@@ -2,38 +2,38 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from shared.cli import stages
 from shared.course.changes import MAX_SOURCE, readable
-from shared.course.lab.catalogue import Lab
-from shared.course.lab.folder import RELEASE, named_in
-from shared.course.lab.grading.likeness import Likeness, digest, parses, shape_of
-from shared.course.lab.grading.released import STAGES, STARTERS
-from shared.course.lab.grading.roster import Upload
-from shared.course.lab.grading.uploads import Entry, Place, Refused, with_zips_opened
+from shared.course.grading.classes import Upload
+from shared.course.grading.uploads import (
+    Entry,
+    Place,
+    Refused,
+    with_usual_name,
+    with_zips_opened,
+)
+from shared.course.lab.catalogue import RELEASE, Lab, all_labs, as_bytes
+from shared.course.lab.folder import named_in
+from shared.course.lab.grading.likeness import Likeness, parses, shape_of
 from shared.course.lab.hiding import STORE, hide
 from shared.text import one_line
 
 BRIEF = "LAB.md"
-SUFFIXES = (".py", ".md", ".txt", ".json", ".toml")
+SUFFIXES = (".py", ".md", ".txt", ".json", ".jsonl", ".toml", ".csv")
 MAX_LAB = 5_000_000  # bytes, in the folder that is graded
 MAX_COPIES = 10  # that are looked into, for one that has been worked on
-# A name that every system can write, below folders that Python can import.
-NO_DEVICE = r"(?!(con|prn|aux|nul|com\d|lpt\d)\b)"
-PLAIN_PATH = re.compile(rf"(?i)({NO_DEVICE}\w+/)*{NO_DEVICE}\w[\w .-]*")
 LATER = [added[0] for added in stages.ADDS]  # each makes a folder look like its stage
 
 UNTOUCHED = "untouched starter"
 SOLUTION = "equals the solution"
-OLDER = "started with 0.1.0, and held to its checks"
 
 
 @dataclass
 class Submission:
     name: str
     files: dict[str, bytes] = field(default_factory=dict)
-    is_older: bool = False
     notes: list[str] = field(default_factory=list)
     problem: str = ""  # why there is nothing to run
 
@@ -51,18 +51,18 @@ class Copy:
 
     def rank(self) -> tuple[object, ...]:
         is_backup = any(re.search(r"\.attempt-\d+$", part) for part in self.place)
-        newest = max(entry.modified for entry in self.files.values())
-        return not self.lab, is_backup, len(self.place), -newest, self.place
+        newest = max(e.modified for e in self.files.values() if e.has_suffix(".py"))
+        return is_backup, -round(newest), not self.lab, len(self.place), self.place
 
 
 class Finder:
     def __init__(self, lab: Lab) -> None:
         self.lab, self.likeness = lab, Likeness(lab)
-        self.starter = {name: text.encode() for name, text in lab.starter().items()}
+        self.starter = {name: as_bytes(text) for name, text in lab.starter().items()}
         self.store = hide(lab.starter(), lab.secrets()).get(STORE, "").encode()
         changed = lab.starter().items() - lab.edited([]).items()
         answered = {file for (file, _), _ in self.likeness.answer}
-        self.to_write = answered or {name for name, _ in changed}
+        self.to_write = answered or {n for n, _ in changed if n[-3:] == ".py"}
 
     def submission(self, upload: Upload) -> Submission:
         try:
@@ -74,7 +74,8 @@ class Finder:
 
     def best_in(self, upload: Upload) -> Submission:
         entries, problems = with_zips_opened(upload.entries)
-        entries = self.with_usual_name(entries)
+        if len(self.to_write) == 1:
+            entries = with_usual_name(entries, min(self.to_write), self.starter)
         folders = folders_in(entries)
         copies = sorted(filter(self.is_the_lab, folders), key=Copy.rank)
         if not copies:
@@ -89,14 +90,6 @@ class Finder:
             )
         found.notes += problems[:3]
         return found
-
-    def with_usual_name(self, entries: list[Entry]) -> list[Entry]:
-        """A lone file, such as ada.py, is the one file that the lab asks for."""
-        code = [entry for entry in entries if entry.has_suffix(".py")]
-        if len(code) != 1 or len(self.to_write) != 1 or code[0].name in self.starter:
-            return entries
-        renamed = replace(code[0], place=(*code[0].place[:-1], *self.to_write))
-        return [renamed if entry is code[0] else entry for entry in entries]
 
     def is_the_lab(self, copy: Copy) -> bool:
         if copy.lab not in ("", self.lab.name):
@@ -120,28 +113,15 @@ class Finder:
         usual = {name.lower(): name for name in [*self.starter, STORE, BRIEF]}
         files = files_of(copy, entries, copies)
         files = {usual.get(name.lower(), name): data for name, data in files.items()}
-        found = Submission(upload.name, files, self.is_older(files))
+        found = Submission(upload.name, files)
         self.leave_out_strays(found)
-        if found.is_older:
-            found.notes.append(OLDER)
-        else:
-            self.supply_missing(found)
-        shape = shape_of({n: readable(d) for n, d in files.items() if n[-3:] == ".py"})
-        known = digest(shape) if found.is_older else None
-        if self.likeness.is_starter(shape) or known == STARTERS.get(self.lab.name, ""):
+        self.supply_missing(found)
+        shape = shape_of({name: readable(data) for name, data in files.items()})
+        if self.likeness.is_starter(shape):
             found.notes.insert(0, UNTOUCHED)
-        if self.likeness.is_solution(shape) or known in STAGES:
+        if self.likeness.is_solution(shape):
             found.notes.insert(0, SOLUTION)
-        files[BRIEF] = b"" if found.is_older else RELEASE.encode()
         return found
-
-    def is_older(self, files: dict[str, bytes]) -> bool:
-        """Its code must agree, or deleting a line of the brief would drop checks."""
-        if self.lab.name not in STARTERS or {"prompt.py", STORE} & files.keys():
-            return False
-        if BRIEF in files:
-            return RELEASE.encode() not in files[BRIEF]
-        return b"class Plan" in files.get("tools.py", b"")
 
     def leave_out_strays(self, found: Submission) -> None:
         """A file that the agent does not import must not cost it every check."""
@@ -162,9 +142,7 @@ class Finder:
         missing = {n: data for n, data in self.starter.items() if n not in found.files}
         found.files |= missing
         found.files.setdefault(STORE, self.store)
-        if names := [
-            name for name in missing if name[0] != "_" and name != "script.py"
-        ]:
+        if names := [n for n in missing if n[0] != "_" and n != "script.py"]:
             found.notes.append(f"took {', '.join(names)} from the starter")
 
 
@@ -179,10 +157,8 @@ def folders_in(entries: list[Entry]) -> list[Copy]:
         copy = Copy(place, files)
         if (brief := files.get(BRIEF.lower())) and brief.size <= MAX_SOURCE:
             copy.lab = lab_of(brief.read())
-        is_ours = (
-            any(is_within(place, top) for top in checkouts) and "work" not in place
-        )
-        if copy.lab or not is_ours:
+        is_ours = any(place[: len(top)] == top for top in checkouts)
+        if copy.lab or not is_ours or "work" in place:
             folders.append(copy)
     return folders
 
@@ -190,7 +166,7 @@ def folders_in(entries: list[Entry]) -> list[Copy]:
 def lab_of(brief: bytes) -> str:
     """Empty if the student has put notes of their own in the brief's place."""
     name = named_in(brief.lstrip()[:200].partition(b"\n")[0])
-    return name if name in STARTERS or RELEASE.encode() in brief else ""
+    return name if name in all_labs() or RELEASE.encode() in brief else ""
 
 
 def checkouts_in(entries: list[Entry]) -> set[Place]:
@@ -198,22 +174,18 @@ def checkouts_in(entries: list[Entry]) -> set[Place]:
     return {entry.place[:-2] for entry in entries if entry.place[-2:] == lesson}
 
 
-def is_within(place: Place, folder: Place) -> bool:
-    return place[: len(folder)] == folder
-
-
 def files_of(copy: Copy, entries: list[Entry], copies: list[Copy]) -> dict[str, bytes]:
     """Its code and text, with those of its subfolders that are not other copies."""
     others = {other.place for other in copies} - {copy.place}
     chosen = {}
     for entry in sorted(entries, key=lambda entry: entry.modified):
-        name = "/".join(entry.place[len(copy.place) :])
-        if not is_within(entry.place, copy.place) or entry.place[:-1] in others:
+        if not (name := entry.path_from(copy.place)) or entry.place[:-1] in others:
+            continue
+        if "." in name.rpartition("/")[0]:  # Python could not import from there.
             continue
         if entry.has_suffix(".py") and entry.size > MAX_SOURCE:
             raise Refused(f"{name} is over {MAX_SOURCE // 10**6} MB.")
-        is_plain = len(name) < 100 and PLAIN_PATH.fullmatch(name)
-        if entry.has_suffix(*SUFFIXES) and entry.size <= MAX_SOURCE and is_plain:
+        if entry.has_suffix(*SUFFIXES) and entry.size <= MAX_SOURCE:
             chosen[name] = entry
     if sum(entry.size for entry in chosen.values()) > MAX_LAB:
         raise Refused(f"The lab's code and text are over {MAX_LAB // 10**6} MB.")

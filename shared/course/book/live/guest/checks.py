@@ -18,12 +18,11 @@ from shared.course.book.live.guest.folders import Texts
 from shared.course.book.live.guest.labs import folder_with
 from shared.course.lab.blame import Witness
 from shared.course.lab.checker import Trial
-from shared.course.lab.explanation import explained, not_run, success
-from shared.course.lab.verdict import PATIENCE
+from shared.course.lab.explanation import explained, not_run, settled, success
+from shared.course.lab.verdict import PATIENCE, Verdict
 from shared.text import visible
 
 os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-os.environ["PYTEST_ADDOPTS"] = "--capture=sys -p no:faulthandler"
 
 
 class QuickWitness(Witness):
@@ -60,7 +59,8 @@ class TimedTrial(Trial):
 
     def give_up(self, stack: StackSummary) -> None:
         if self.witness.place(stack):  # Otherwise it has stopped, and this is pytest.
-            pytest.fail(self.witness.stuck(PATIENCE, stack))
+            self.fail(self.witness.stuck(PATIENCE, stack))
+            pytest.fail("It was stopped.")
 
 
 def prepare() -> None:
@@ -74,15 +74,16 @@ def prepare() -> None:
 def run(name: str, files: Texts, applied: str, width: int) -> dict[str, Any]:
     prepare()
     folder = folder_with(name, files)
-    trial = TimedTrial(folder.path, folder.lab)
+    verdict = Verdict()
+    trial = TimedTrial(folder.path, folder.lab.orders(), verdict.take)
     trial.witness = QuickWitness(**vars(trial.witness))
     with (
         tempfile.TemporaryDirectory() as scratch,
         redirect_stdout(io.StringIO()),
         alarm.if_stuck(trial.give_up),
     ):
-        verdict = trial.run(Path(scratch))
-    if verdict.problem:
+        trial.run(Path(scratch))
+    if settled(verdict, folder.lab).problem:
         state, rows = "started", list(explained(verdict, folder.lab, width))
     else:
         state = "applied" if applied == folder.code_print().hex() else "solved"

@@ -7,14 +7,12 @@ import re
 import stat
 import time
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
-
-from shared.course.lab.folder import is_clutter
 
 MAX_BYTES = 200_000_000  # in one submission, unpacked
 MAX_FILES = 20_000
@@ -22,8 +20,12 @@ MAX_ZIPS = 100
 MAX_DEPTH = 3  # zips inside zips
 TOO_MANY = f"It holds more than {MAX_FILES:,} files."
 OUTSIDE = ".."
+CLUTTER = {"__macosx", "__pycache__", "venv", "site-packages", "node_modules"}
+CLUTTER |= {"thumbs.db", "desktop.ini"}
 ENTRY_MARK = b"PK\1\2"  # begins each name in a zip's directory
 UTF8_FLAG, ENCRYPTED_FLAG = 0x800, 0x1
+PLAIN_NAME = r"(?!(con|prn|aux|nul|com\d|lpt\d)\b)\w[\w .+-]*"
+PLAIN_PATH = re.compile(rf"(?i)({PLAIN_NAME}/)*{PLAIN_NAME}")
 
 Place = tuple[str, ...]
 
@@ -46,6 +48,12 @@ class Entry:
     def has_suffix(self, *suffixes: str) -> bool:
         return bool(self.opener) and self.name.lower().endswith(suffixes)
 
+    def path_from(self, folder: Place) -> str:
+        """Empty unless it is in that folder, by a name that every system can write."""
+        path = "/".join(self.place[len(folder) :])
+        is_plain = len(path) < 200 and PLAIN_PATH.fullmatch(path)
+        return path if is_plain and self.place[: len(folder)] == folder else ""
+
     def read(self) -> bytes:
         """Never more than the size that it claims, whatever a zip really holds."""
         assert self.opener
@@ -59,6 +67,10 @@ def reading(name: str) -> Iterator[None]:
         yield
     except Exception as error:  # A damaged zip can raise nearly anything.
         raise Refused(f"{name} cannot be read: {error}.") from None
+
+
+def is_clutter(name: str) -> bool:
+    return name.startswith(".") or name.lower() in CLUTTER
 
 
 def listing(path: Path) -> list[Entry]:
@@ -95,17 +107,10 @@ def in_zip(archive: ZipFile) -> list[Entry]:
         place = tuple(part for part in name.split("/") if part not in ("", "."))
         if re.match(r"/|[A-Za-z]:", name):
             place = (OUTSIDE, *place)
-        if (
-            OUTSIDE in place
-            or name[-1:] == "/"
-            or stat.S_ISLNK(info.external_attr >> 16)
-        ):
-            entry = Entry(place)
-        else:
-            modified = time.mktime((*info.date_time, 0, 0, -1))
-            entry = Entry(
-                place, info.file_size, modified, partial(unzip, archive, info)
-            )
+        entry, is_link = Entry(place), stat.S_ISLNK(info.external_attr >> 16)
+        if OUTSIDE not in place and name[-1:] != "/" and not is_link:
+            entry.size, entry.opener = info.file_size, partial(unzip, archive, info)
+            entry.modified = time.mktime((*info.date_time, 0, 0, -1))
         if OUTSIDE in place or (place and not any(map(is_clutter, place))):
             entries.append(entry)
     return entries
@@ -167,3 +172,14 @@ def check_limits(entries: list[Entry]) -> None:
     for entry in entries:
         if OUTSIDE in entry.place:
             raise Refused(f"The path of {entry.name} leads out of its zip.")
+
+
+def with_usual_name(
+    entries: list[Entry], name: str, known: Container[str]
+) -> list[Entry]:
+    """A lone file, such as ada.py, is taken for the one that was asked for."""
+    code = [entry for entry in entries if entry.has_suffix(Path(name).suffix)]
+    if len(code) != 1 or code[0].name in known:
+        return entries
+    renamed = replace(code[0], place=(*code[0].place[:-1], name))
+    return [renamed if entry is code[0] else entry for entry in entries]

@@ -1,7 +1,10 @@
 """One program's result, check by check. `lab grade` and the capstone both write it."""
 
+import re
+from collections import Counter
 from dataclasses import asdict, dataclass, field
 
+from shared.errors import UsageError
 from shared.schema import Json
 
 PASSED, FAILED, NOT_RUN = "passed", "failed", "not run"
@@ -24,6 +27,7 @@ class Scorecard:
     checks: list[Check]
     notes: list[str] = field(default_factory=list)
     problem: str = ""  # why some of the checks, or all, could not be run
+    id: str = ""  # on the roster
 
     @property
     def passed(self) -> int:
@@ -56,9 +60,27 @@ class Scorecard:
             "first_failure": self.first_failure,
             "notes": self.notes,
             "checks": [asdict(check) for check in self.checks],
-        }
+        } | ({"id": self.id} if self.id else {})
 
     @staticmethod
     def from_json(data: Json) -> "Scorecard":
         checks = [Check(**check) for check in data["checks"]]
         return Scorecard(data["name"], checks, data["notes"], data["first_failure"])
+
+
+def weigh(checks: list[Check], weights: Json) -> None:
+    """A weight is for a check or for a stage, and a check's cases share it."""
+
+    def key(name: str) -> str:
+        return re.sub(r"^test_|\(.*|[\W_]", "", name.lower())
+
+    given = {key(name): weight for name, weight in weights.items()}
+    cases = Counter(key(check.name) for check in checks)
+    for name, weight in weights.items():
+        if key(name) not in cases and not re.fullmatch("v[1-5]", key(name)):
+            raise UsageError(f"There is a weight for '{name}', and no such check.")
+        if type(weight) not in (int, float) or not 0 <= weight < 1e6:
+            raise UsageError(f"The weight of '{name}' must be a number, 0 or more.")
+    for check in checks:
+        weight = given.get(key(check.name), given.get(f"v{check.stage}", 1))
+        check.weight = weight / cases[key(check.name)]

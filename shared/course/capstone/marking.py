@@ -1,0 +1,137 @@
+"""`pinocchio capstone --grade`: judges a copy of each submission of a class."""
+
+import argparse
+import ast
+import contextlib
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+from shared.cli import stages
+from shared.commands import sandbox
+from shared.course.capstone import report
+from shared.course.capstone.cell import Cell
+from shared.course.capstone.expecting import NotStarted, TimedOut
+from shared.course.capstone.judge import STEPS, Judge, Results
+from shared.course.capstone.program import environment, locate
+from shared.course.capstone.step import Step
+from shared.course.grading.batch import MAX_SECONDS, Batch
+from shared.course.grading.classes import Sorter, Upload
+from shared.course.grading.scorecard import Scorecard, weigh
+from shared.course.grading.uploads import Refused, with_usual_name, with_zips_opened
+from shared.course.lab.grading.likeness import statements
+from shared.course.lab.supervisor import NEEDED
+from shared.errors import UsageError
+
+MAX_WORK = 50_000_000  # bytes, in the folder that is run
+
+
+def grade(args: argparse.Namespace, steps: list[Step]) -> int:
+    command = list(args.command)
+    named = [w for w in command if re.fullmatch(r"(\./)?\w[\w/-]*\.[a-z]+|\./\w+", w)]
+    wanted = os.path.normpath(named[0]) if named else ""
+    if not command[0].startswith("./"):  # It is our interpreter, and not their file.
+        command[0] = interpreter(command[0], confined=not args.no_sandbox)
+    with Batch(args, Sorter([Path(wanted).name] if wanted else [])) as batch:
+        every = report.scorecard("", STEPS, {}).checks
+        weigh(every, batch.weights)
+        weights = {check.name: check.weight for check in every}
+
+        def mark(name: str, files: dict[str, bytes], notes: list[str]) -> Scorecard:
+            results = judged(files) if files else {}
+            card = report.scorecard(name, steps, results)
+            for check in card.checks:
+                check.weight = weights[check.name]
+            card.notes, card.problem = (notes, "") if files else ([], notes[0])
+            return card
+
+        def judged(files: dict[str, bytes]) -> Results:
+            deadline = time.monotonic() + MAX_SECONDS
+
+            def check() -> None:
+                batch.check()
+                if time.monotonic() > deadline:
+                    raise TimedOut(f"Stopped after {MAX_SECONDS // 60} minutes.")
+
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+                folder = Path(temporary, "home", "work").resolve()
+                for name, data in files.items():
+                    with contextlib.suppress(OSError):  # A zip can use one name twice.
+                        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                        (folder / name).write_bytes(data)
+                        (folder / name).chmod(0o755)
+                kind = Cell if batch.confined else Judge
+                judge = kind(command, args.timeout, folder, env, folder.parent, check)
+                return dict(judge.each(steps))
+
+        env = {k: v for k, v in environment().items() if NEEDED.fullmatch(k)}
+        batch.mark_all(lambda upload: partial(mark, upload.name, *read(upload, wanted)))
+    return 0
+
+
+def interpreter(name: str, confined: bool) -> str:
+    """One that cannot start would fail the whole class."""
+    try:
+        path = locate(name)
+    except NotStarted as why:
+        raise UsageError(str(why)) from None
+    if confined and not sandbox.why_unavailable():
+        with tempfile.TemporaryDirectory() as folder:
+            argv = [sys.executable, "-IS", "-c", f"open({path!r})"]
+            argv = sandbox.wrap(argv, Path(folder))
+            if subprocess.run(argv, cwd=folder, capture_output=True).returncode:
+                raise UsageError(
+                    f"The sandbox cannot see {path}, so nobody was marked. Install it "
+                    f"under /usr or, for Python, name {sys.executable}."
+                )
+    return path
+
+
+def read(upload: Upload, wanted: str) -> tuple[dict[str, bytes], list[str]]:
+    """The files of the newest folder that has `wanted`, and notes. Or else why not."""
+    try:
+        if upload.problem:
+            raise Refused(upload.problem)
+        entries, notes = with_zips_opened(upload.entries)
+        entries = [e for e in entries if e.opener and not e.has_suffix(".zip")]
+        parts = Path(wanted).parts
+        if len(parts) == 1:
+            entries = with_usual_name(entries, wanted, ())
+        if parts:
+            found = [e for e in entries if e.place[-len(parts) :] == parts]
+            found = [e for e in found if not set(e.place) & set(stages.NAMES)]
+            found.sort(key=lambda entry: (-round(entry.modified), len(entry.place)))
+            places = [entry.place[: -len(parts)] for entry in found]
+        else:  # The command names no file, so this is the highest folder with any.
+            places = [min((e.place[:-1] for e in entries), key=len, default=())]
+        if not places or not entries:
+            raise Refused([*notes, f"It has no {wanted or 'files'}."][0])
+        chosen = {name: e for e in entries if (name := e.path_from(places[0]))}
+        if sum(entry.size for entry in chosen.values()) > MAX_WORK:
+            raise Refused(f"Its files are over {MAX_WORK // 10**6} MB.")
+        files = {name: entry.read() for name, entry in chosen.items()}
+    except Refused as why:
+        return {}, [str(why)]
+    first, *others = ["/".join(place) or "the top folder" for place in places]
+    notes += [f"graded {first}, and not {', '.join(others)}"] if others else []
+    return files, copies_in(files) + notes
+
+
+def copies_in(files: dict[str, bytes]) -> list[str]:
+    """Which files are our public answers, comments and layout apart."""
+
+    def shape(data: bytes) -> str:
+        with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            return "".join(map(ast.dump, statements(data.decode("utf-8-sig"))))
+        return ""
+
+    ours = [stage / "minimal.py" for stage in stages.STAGES]
+    ours.append(stages.bundled("docs") / "examples" / "one_file_agent.py")
+    known = {shape(path.read_bytes()) for path in ours}
+    code = [name for name in files if name[-3:] == ".py" and len(files[name]) < 10**5]
+    return [f"{name} equals our answer" for name in code if shape(files[name]) in known]

@@ -1,0 +1,1 @@
+"""Marking a class: what `lab grade` and `capstone --grade` have in common."""
