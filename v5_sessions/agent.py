@@ -59,7 +59,8 @@ class Agent:
         except Interrupted as stop:  # Ctrl-C. Keep the part that the user has read.
             self.remember(stop.reply)
             raise
-        except TooLong:
+        except TooLong as refusal:
+            self.ui.notice(str(refusal))
             if not self.compact():
                 raise
         reply = self.ask()

@@ -5,6 +5,7 @@ import contextlib
 import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -13,7 +14,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import httpx
-from rich.text import Text
 
 from shared.cli import flags, stages
 from shared.commands import process
@@ -25,18 +25,14 @@ from shared.mock.engine import Mock
 from shared.mock.server import DEFAULT_PORT, Server, serving
 from shared.options import Options
 from shared.text import count, one_line, visible
-from shared.ui.drawing import Row, message_row
-from shared.ui.terminal import Screen
+from shared.ui.drawing import Row, message_row, plain
 
 LAST = 6  # messages of a request that the log shows
 
 
 def main(argv: Sequence[str]) -> int:
     args, command = parse(argv)
-    mock = Mock(fault=args.fault or "")
-    for folder in [stages.find(args.stage)] if args.stage else stages.STAGES:
-        mock.rules += stages.load(folder, "script").RULES
-    log = Log(mock)
+    log = Log(mock := mock_for(args))
     if command:
         with serving(log.handle if args.wire else mock.handle) as server:
             return hand_over(command, settings(args, server.url))
@@ -71,6 +67,13 @@ def parse(argv: Sequence[str]) -> tuple[argparse.Namespace, Sequence[str]]:
     if not 0 <= args.port < 65_536:
         parser.error("--port must be from 0 to 65535")
     return args, argv[end + 1 :]
+
+
+def mock_for(args: argparse.Namespace) -> Mock:
+    mock = Mock(fault=args.fault or "")
+    for folder in [stages.find(args.stage)] if args.stage else stages.STAGES:
+        mock.rules += stages.load(folder, "script").RULES
+    return mock
 
 
 def settings(args: argparse.Namespace, url: str) -> dict[str, str]:
@@ -111,15 +114,14 @@ class Log:
     """Shows each request as one block, however many arrive at once."""
 
     def __init__(self, mock: Mock) -> None:
-        self.mock, self.console = mock, Screen().console
-        self.numbers, self.lock = itertools.count(1), threading.Lock()
+        self.mock, self.numbers, self.lock = mock, itertools.count(1), threading.Lock()
 
     def handle(self, request: httpx.Request) -> httpx.Response:
         response = self.mock.handle(request)
         if response.is_error:
             self.write(response.status_code, response.json()["error"]["message"], [])
             return response
-        body, width = json.loads(request.content), self.console.width
+        body, width = json.loads(request.content), shutil.get_terminal_size().columns
         messages = strict.accepted(body, self.mock.window)
         about = count(len(messages), "message")
         about += f", {count(len(body.get('tools') or []), 'tool')}"
@@ -131,8 +133,6 @@ class Log:
         return response
 
     def write(self, status: int, text: str, rows: list[Row]) -> None:
-        style = "bold green" if status == 200 else "bold red"
         with self.lock:
-            head = (f"\n#{next(self.numbers)} {status} ", style)
-            for row in [[head, (one_line(text, 300), "")], *rows]:
-                self.console.print(Text.assemble(*row), soft_wrap=True)
+            head = f"\n#{next(self.numbers)} {status} {one_line(text, 300)}"
+            print(head, *map(plain, rows), sep="\n", flush=True)

@@ -46,7 +46,8 @@ def name_in(text: str) -> str:
 
 
 def recall_name(chat: Chat) -> Answer:
-    for text in reversed(chat.said):
+    prompts = [m["content"] for m in chat.messages if m["role"] == "system"]
+    for text in reversed(prompts + chat.said):
         if name := name_in(text):
             from_summary = f"The user's name is {name}" in text
             return f"Your name is {name}{', says the summary' if from_summary else ''}."

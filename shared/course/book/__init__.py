@@ -1,4 +1,4 @@
-"""`pinocchio book`: the lessons, the diffs and the demos, as one HTML file."""
+"""`pinocchio book`: the lessons and the diffs, as one HTML file."""
 
 import os
 import re

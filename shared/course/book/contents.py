@@ -8,14 +8,7 @@ from shared.course.book import files
 from shared.course.book.prose import MARKDOWN, plain
 
 LESSONS = [f"{stage}/README.md" for stage in stages.NAMES]
-PATH = [
-    *LESSONS[:2],
-    "docs/wire.md",
-    *LESSONS[2:],
-    "docs/does-it-work.md",
-    "docs/capstone.md",
-    "docs/still-wood.md",
-]
+PATH = [*LESSONS, "docs/wire.md", "docs/does-it-work.md", "docs/still-wood.md"]
 EXTRAS = "v5_sessions/extras"
 
 

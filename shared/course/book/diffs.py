@@ -1,68 +1,66 @@
 """The diff between any two stages, one hunk to a slide."""
 
 import functools
+import json
 from html import escape
 from itertools import groupby, product
-from pathlib import Path
 
 from shared.cli import stages
 from shared.course import changes
 from shared.course.book.code import coloured, sentence
-from shared.course.book.contents import LESSONS
-from shared.course.book.deck import deck_section
 from shared.course.changes import Hunk, Line
 from shared.text import count
 
 KINDS = {"+": "added", "-": "removed", " ": "same"}
 CONTEXT = 3  # unchanged lines above the first change. Any more are folded.
-LAYOUTS = (
+CONTROLS = (
     '<span class="layouts" role="group" aria-label="Layout">'
     '<button data-layout="two">Side by side</button>'
     '<button data-layout="one">One column</button></span>'
+    '<span class="steps"><button data-step="-1">&larr; Back</button>'
+    '<output></output><button data-step="1">Next &rarr;</button></span>'
 )
 lines_of = functools.cache(coloured)
+LEFT_OUT = "minimal.py and the mock's script.py are left out."
 
 
-def diff_section() -> str:
+def diff_section(is_minimal: bool) -> str:
+    """Slides, and the controls that script/deck.js brings to life."""
+    kind = "minimal" if is_minimal else "diff"
     slides: dict[str, int] = {}  # Many pairs of stages share a hunk. It is stored once.
     decks: dict[str, list[int]] = {}
     index = ""
     for a, b in product(stages.STAGES, repeat=2):
-        name = f"diff/{a.name[:2]}/{b.name[:2]}"
-        hunks = [hunk for each in changes.changes(a, b) for hunk in changes.hunks(each)]
-        deck = [slide(hunk, caption(hunk, a, b)) for hunk in hunks]
+        name = f"{kind}/{a.name[:2]}/{b.name[:2]}"
+        changed = [changes.minimal(a, b)] if is_minimal else changes.changes(a, b)
+        hunks = [hunk for each in changed for hunk in changes.hunks(each)]
+        deck = [slide(hunk, sentence(changes.docstring_of(hunk))) for hunk in hunks]
         deck = deck or ["<h2>Choose two different stages.</h2>"]
         decks[name] = [slides.setdefault(html, len(slides)) for html in deck]
-        index += file_list(name, hunks)
-    return deck_section("diff", ["From", "to"], decks, list(slides), LAYOUTS, index)
+        index += f'<nav class="files" aria-label="Files" data-of="{name}">'
+        index += f"{file_list(name, hunks)}<i>{LEFT_OUT * (not is_minimal)}</i></nav>"
+    links = "".join(f'<a data-stage="{s[:2]}">{s[:2]}</a>' for s in stages.NAMES)
+    choices = "".join(
+        f'<span class="choice" role="group" aria-label="{x}"><i>{x}</i>{links}</span>'
+        for x in ("From", "to")
+    )
+    articles = "".join(f'<article class="slide" hidden>{s}</article>' for s in slides)
+    return (
+        f'<section class="deck" id="{kind}" data-decks="{escape(json.dumps(decks))}">'
+        f'<div class="controls"><h1>{kind.title()}</h1>{choices}{CONTROLS}</div>'
+        f"{index}{articles}</section>"
+    )
 
 
 def file_list(deck: str, hunks: list[Hunk]) -> str:
     links, first = "", 1
-    for file, group in groupby(hunks, key=lambda hunk: hunk.change.file):
-        own = list(group)
-        marks = [line.mark for hunk in own for line in hunk.lines]
-        added, removed = marks.count("+"), marks.count("-")
-        links += f'<a href="#{deck}/{first}" data-first="{first}">{escape(file)}'
+    for change, group in groupby(hunks, key=lambda hunk: hunk.change):
+        added, removed = changes.totals(change)
+        links += f'<a href="#{deck}/{first}" data-first="{first}">{change.file}'
         links += f" <ins>+{added}</ins>" if added else ""
         links += f" <del>-{removed}</del></a>" if removed else "</a>"
-        first += len(own)
-    return f'<nav class="files" aria-label="Files" data-of="{deck}">{links}</nav>'
-
-
-def caption(hunk: Hunk, a: Path, b: Path) -> str:
-    """With no words for this very change, it names the lessons that add up to it."""
-    if said := changes.sentence_for(hunk, stages.number_of(b)):
-        return sentence(said)
-    low, high = sorted(map(stages.number_of, (a, b)))
-    links = [
-        f'<a href="#{LESSONS[number - 1]}">lesson {number}</a>'
-        for number in range(low + 1, high + 1)
-        if hunk.title in changes.hunks_of_lesson(number)
-    ]
-    verb = "This comes from" if a < b else "This undoes a part of"
-    listed = ", ".join([*links[:-2], " and ".join(links[-2:])])
-    return f"{verb} {listed}." if links else ""
+        first += len(list(group))
+    return links
 
 
 def slide(hunk: Hunk, said: str) -> str:

@@ -16,20 +16,9 @@ from shared.course.book.contents import contents, groups
 from shared.course.book.diffs import diff_section
 from shared.course.book.front import front_parts
 from shared.course.book.pages import page_sections
-from shared.course.book.replay import replay_section
 
 HERE = Path(__file__).parent
-STYLES = (
-    "theme",
-    "base",
-    "frame",
-    "prose",
-    "code",
-    "front",
-    "messages",
-    "deck",
-    "print",
-)
+STYLES = ("theme", "base", "frame", "prose", "code", "front", "deck", "print")
 SCRIPTS = ("contents", "copy", "deck", "print", "search", "router")  # the router last
 
 
@@ -57,7 +46,7 @@ NOTHING = Addition()
 def document(addition: Addition = NOTHING) -> str:
     names = list(chain(*groups().values()))
     front = front_parts(names)
-    sections = [*page_sections(names), diff_section(), replay_section()]
+    sections = [*page_sections(names), diff_section(True), diff_section(False)]
     theme = joined([read("script/theme.js")])
     script = joined([addition.script, *(read(f"script/{x}.js") for x in SCRIPTS)])
     return Template(read("book.html")).substitute(

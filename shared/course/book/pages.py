@@ -6,7 +6,6 @@ from html import escape
 from shared.course.book import files
 from shared.course.book.code import code_block
 from shared.course.book.contents import neighbours
-from shared.course.book.conversation import conversation
 from shared.course.book.front import readme_halves
 from shared.course.book.prose import rendered
 
@@ -29,6 +28,4 @@ def body_of(name: str, names: list[str]) -> str:
     text, suffix = files.text_of(name), name.rpartition(".")[2]
     if suffix == "md":
         return rendered(name, text, names)
-    return title + (
-        conversation(text) if suffix == "jsonl" else code_block(text, suffix)
-    )
+    return title + code_block(text, suffix)

@@ -12,7 +12,6 @@ from urllib.parse import unquote
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from shared.cli import stages
 from shared.course.book import diagrams, files
 from shared.course.book.code import code_block, inline_code
 
@@ -52,7 +51,11 @@ def adapt_inline(token: Token, page: str, names: list[str]) -> None:
         if address := address_of(str(token.attrs.pop("href")), page, names):
             token.attrSet("href", address)
     elif token.type == "code_inline":
-        token.type, token.content = "html_inline", inline_code(token.content)
+        html = inline_code(token.content)
+        if diff := re.match(r"pinocchio diff (--minimal )?v([2-5])", token.content):
+            deck = f"{'minimal' if diff[1] else 'diff'}/v{int(diff[2]) - 1}/v{diff[2]}"
+            html = f'<a href="#{deck}">{html}</a>'
+        token.type, token.content = "html_inline", html
 
 
 def address_of(link: str, page: str, names: list[str]) -> str | None:
@@ -116,9 +119,8 @@ def with_slots(tokens: list[Token], page: str) -> Iterator[Token]:
             slots.append(f'<div data-slot="lab" data-lab="{lab}"></div>')
         if token.type == "heading_close":
             yield Token("ours", "", 0, content=anchor(tokens[index - 2].attrs["id"]))
-            is_lesson = page.removesuffix("/README.md") in stages.NAMES
-            if is_lesson and tokens[index - 1].content == "Try it":
-                slots.append(f'<div data-slot="talk" data-stage="{page[:2]}"></div>')
+        if kind := re.fullmatch(r"<!-- book: (own|talk) -->\s*", token.content):
+            slots.append(f'<div data-slot="{kind[1]}" data-stage="{page[1]}"></div>')
         yield token
         if slots and token.level == 0 and token.nesting < 1:
             yield Token("ours", "", 0, content="".join(slots))

@@ -1,7 +1,6 @@
 """`pinocchio capstone --grade`: judges a copy of each submission of a class."""
 
 import argparse
-import ast
 import contextlib
 import os
 import re
@@ -20,11 +19,12 @@ from shared.course.capstone.expecting import NotStarted, TimedOut
 from shared.course.capstone.judge import STEPS, Judge, Results
 from shared.course.capstone.program import environment, locate
 from shared.course.capstone.step import Step
+from shared.course.changes import readable
 from shared.course.grading.batch import MAX_SECONDS, Batch
 from shared.course.grading.classes import Sorter, Upload
 from shared.course.grading.scorecard import Scorecard, weigh
 from shared.course.grading.uploads import Refused, with_usual_name, with_zips_opened
-from shared.course.lab.grading.likeness import statements
+from shared.course.lab.grading.likeness import shape_of
 from shared.course.lab.supervisor import NEEDED
 from shared.errors import UsageError
 
@@ -125,13 +125,11 @@ def read(upload: Upload, wanted: str) -> tuple[dict[str, bytes], list[str]]:
 def copies_in(files: dict[str, bytes]) -> list[str]:
     """Which files are our public answers, comments and layout apart."""
 
-    def shape(data: bytes) -> str:
-        with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-            return "".join(map(ast.dump, statements(data.decode("utf-8-sig"))))
-        return ""
+    def shape(data: bytes) -> object:
+        return shape_of({".py": readable(data)})
 
     ours = [stage / "minimal.py" for stage in stages.STAGES]
     ours.append(stages.bundled("docs") / "examples" / "one_file_agent.py")
-    known = {shape(path.read_bytes()) for path in ours}
+    known = [shape(path.read_bytes()) for path in ours]
     code = [name for name in files if name[-3:] == ".py" and len(files[name]) < 10**5]
     return [f"{name} equals our answer" for name in code if shape(files[name]) in known]

@@ -13,7 +13,6 @@ ACTIONS = {
     "check": "run the stage's checks and all earlier ones; --watch keeps at it",
     "hint": "show one more hint",
     "solution": "show our version; --apply takes it, and keeps a copy of yours",
-    "reveal": "put the hidden functions, which answer other labs, back as plain code",
     "reset": "start again; it asks first, and keeps a copy of yours",
     "pack": "write a zip of your folder beside it, to hand in",
 }

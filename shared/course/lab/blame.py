@@ -78,7 +78,9 @@ class Witness:
 
     def last_known(self, frames: StackSummary) -> FrameSummary:
         """The innermost frame that is not in Python's library, or in a package."""
-        return [f for f in frames if self.is_theirs(f) or is_ours(f)][-1]
+        return [f for f in frames if self.is_theirs(f) or f.filename.startswith(OURS)][
+            -1
+        ]
 
     def was_given(self, frame: FrameSummary) -> bool:
         return frame.line in self.given if self.is_theirs(frame) else True
@@ -133,7 +135,7 @@ class Witness:
         in_check = frames[-1].filename.startswith((*OURS, *self.checks))
         if isinstance(error, AssertionError) and in_check:
             return str(error) or f"This is not so: {frames[-1].line}"
-        if any(self.is_theirs(frame) or is_hidden(frame) for frame in frames):
+        if any(map(self.is_theirs, frames)):
             return self.describe(error, frames)
         return (
             f"The check could not use your code: {type(error).__name__}: {error}\n"
@@ -145,14 +147,6 @@ class Witness:
 def unparsed(name: str, error: SyntaxError) -> str:
     line = (error.text or "").strip()
     return f"Python cannot read {name}, line {error.lineno}: {error.msg}\n{line}"
-
-
-def is_hidden(frame: FrameSummary) -> bool:
-    return frame.filename.startswith("<hidden ")
-
-
-def is_ours(frame: FrameSummary) -> bool:
-    return is_hidden(frame) or frame.filename.startswith(OURS)
 
 
 def lines_under_catch_all(source: str) -> set[int]:

@@ -5,7 +5,6 @@ import contextlib
 import re
 import textwrap
 import tomllib
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -13,12 +12,13 @@ from typing import Any
 
 from shared import __version__
 from shared.cli import stages
-from shared.course.lab.hiding import Files, Secret, definitions, signature_end
+from shared.course.definitions import name_of
 from shared.course.lab.verdict import Orders
 from shared.errors import UsageError
 from shared.files.diffs import lines_of
 from shared.mock.chat import Run, Say
 
+Files = dict[str, str]
 Edit = dict[str, Any]  # docs/contributing.md lists the keys
 KINDS = ["build", "write", "fix"]  # in the order in which they are best done
 RELEASE = "Started with Pinocchio"  # and its version: the last line of a LAB.md
@@ -78,19 +78,6 @@ class Lab:
         given = [edit for edit in self.wiring if not edit.get("yours")]
         return self.edited(given + self.edits)
 
-    def secrets(self, done: Collection[str] = ()) -> dict[str, Secret]:
-        """The functions that answer other labs, unless this one needs them open."""
-        secrets = {}
-        does: dict[str, str] = {}
-        for lab in all_labs().values():
-            for edit in lab.edits if lab.number <= self.number else []:
-                if name := edit.get("function"):
-                    does[name] = edit.get("does") or does.get(name, "")
-                    if lab.name not in done:
-                        secrets[name] = Secret(edit["file"], lab.name, does[name])
-        own = [edit.get("function") for edit in self.edits]
-        return {name: secret for name, secret in secrets.items() if name not in own}
-
     def edited(self, edits: list[Edit]) -> Files:
         paths = sorted(set(self.stage.glob("*.py")) - {self.stage / "minimal.py"})
         files = {path.name: path.read_text(encoding="utf-8") for path in paths}
@@ -132,12 +119,22 @@ def applied(edit: Edit, source: str) -> str | None:
     start, body = node.lineno - 1, []  # A constant is just taken out.
     if isinstance(node, ast.FunctionDef):
         first, indent = node.body[0], " " * node.body[0].col_offset
-        start = signature_end(node)
+        start = (node.returns and node.returns.end_lineno) or node.lineno
         start = (first.end_lineno or start) if ast.get_docstring(node) else start
         todo = textwrap.wrap(f"TODO: {edit['does']}", 86 - len(indent))
         body = [f"{indent}# {line}\n" for line in todo]
         body.append(f'{indent}raise NotImplementedError("{name}")\n')
     return "".join([*lines[:start], *body, *lines[node.end_lineno :]])
+
+
+def definitions(source: str) -> dict[str, ast.stmt]:
+    """Each function, method and constant, by a name such as Agent.run."""
+    found: dict[str, ast.stmt] = {}
+    for top in ast.parse(source).body:
+        found[name_of(top)] = top
+        if isinstance(top, ast.ClassDef):
+            found |= {f"{top.name}.{name_of(node)}": node for node in top.body}
+    return found
 
 
 @cache

@@ -1,16 +1,12 @@
 """The actions of `pinocchio lab` on one folder, and what each says."""
 
-import tempfile
 import textwrap
 import time
-from pathlib import Path
 
 from rich.text import Text
 
 from shared.course import demo, diff
-from shared.course.changes import changes, sources
-from shared.course.lab import hiding
-from shared.course.lab.catalogue import write_files
+from shared.course.changes import sources
 from shared.course.lab.explanation import explained, not_run, settled, success
 from shared.course.lab.folder import Folder
 from shared.course.lab.supervisor import Supervisor
@@ -123,12 +119,7 @@ class Desk:
             self.say(f"That is all. Ours: {self.folder.command('solution')}", "dim")
 
     def solution(self) -> None:
-        mine, ours = self.folder.beside_ours()
-        with tempfile.TemporaryDirectory() as temporary:
-            a, b = Path(temporary, "yours"), Path(temporary, "ours")
-            write_files(a, mine)
-            write_files(b, ours)
-            diff.show(changes(a, b), self.screen.console)
+        diff.show(self.folder.differences(), self.screen.console)
 
     def apply(self) -> None:
         solution = self.lab.solution()
@@ -137,22 +128,6 @@ class Desk:
         self.folder.begin(solution)
         self.folder.set_mark(".applied", self.folder.code_print())
         self.say(f"{self.folder} now holds our solution. It does not count as solved.")
-
-    def reveal(self) -> None:
-        mine, state = self.folder.texts(), self.folder.state()
-        try:
-            if not hiding.hidden_in(mine):
-                return self.say(f"Nothing is hidden in {self.folder}.")
-            plain = hiding.reveal(mine)
-        except (SyntaxError, ValueError) as error:
-            raise UsageError(f"Nothing was changed. Fix this first: {error}") from None
-        self.keep_attempt()
-        self.folder.write({n: text for n, text in plain.items() if text != mine[n]})
-        if state == "solved":
-            self.folder.set_mark(".solved", self.folder.fingerprint())
-        if state == "applied":
-            self.folder.set_mark(".applied", self.folder.code_print())
-        self.say(f"Every function in {self.folder} is now plain code.")
 
     def reset(self) -> int:
         self.folder.started()

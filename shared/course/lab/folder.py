@@ -2,7 +2,6 @@
 change it without losing anything."""
 
 import ast
-import contextlib
 import hashlib
 import io
 import itertools
@@ -10,15 +9,22 @@ import os
 import re
 import shlex
 import shutil
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from shared import __version__
-from shared.course.changes import readable, sources
+from shared.course.changes import Change, changes, sources
 from shared.course.grading.uploads import is_clutter
-from shared.course.lab.catalogue import RELEASE, Lab, all_labs, work_folder, write_files
-from shared.course.lab.hiding import STORE, Files, hidden_in, hide
+from shared.course.lab.catalogue import (
+    RELEASE,
+    Files,
+    Lab,
+    all_labs,
+    work_folder,
+    write_files,
+)
 from shared.course.lab.own import KEPT, OwnLab, is_own_lab, load
 from shared.errors import UsageError
 from shared.files.disk import expand_home, write_atomically
@@ -66,8 +72,8 @@ class Folder:
         return hashlib.sha256(repr(sources(self.path)).encode()).digest()
 
     def code_print(self) -> bytes:
-        """A fingerprint that comments, layout and hidden functions do not change."""
-        files = [data for name, data in sources(self.path).items() if name != STORE]
+        """A fingerprint that comments and layout do not change."""
+        files = sources(self.path).values()
         try:
             code = [ast.unparse(ast.parse(data)) for data in files]
         except (SyntaxError, ValueError):
@@ -81,24 +87,18 @@ class Folder:
             return "applied"
         return "solved" if self.mark(".solved") == self.fingerprint() else "started"
 
-    def texts(self) -> Files:
-        return {name: readable(data) for name, data in sources(self.started()).items()}
+    def differences(self) -> list[Change]:
+        """From the learner's code to our solution."""
+        with tempfile.TemporaryDirectory() as ours:
+            write_files(Path(ours), self.lab.solution())
+            return changes(self.started(), Path(ours))
 
-    def beside_ours(self) -> tuple[Files, Files]:
-        """What is hidden in the learner's files is hidden in ours, so is no change."""
-        mine, hidden = self.texts(), {}
-        with contextlib.suppress(SyntaxError, ValueError):
-            hidden = hidden_in(mine)
-        secrets = {name: s for name, s in self.lab.secrets().items() if name in hidden}
-        return mine | {STORE: ""}, hide(self.lab.solution(), secrets) | {STORE: ""}
-
-    def begin(self, files: Files, done: list[str] | None = None) -> None:
-        """Write the files, with the answers to the labs still to be done hidden."""
-        if done is None:
-            done = [f.lab.name for f in usual_folders() if f.state() in DONE]
+    def begin(self, files: Files) -> None:
         brief = f"# {self.lab.name}: {self.lab.title}\n\n{self.lab.brief}"
         brief += f"\n{RELEASE} {__version__}.\n"
-        self.write(hide(files, self.lab.secrets(done)) | {"LAB.md": brief})
+        write_files(self.path, files | {"LAB.md": brief})
+        # Python could take a file that was replaced within the second for the old one.
+        shutil.rmtree(self.path / "__pycache__", ignore_errors=True)
         self.keep_handout()
 
     def keep_handout(self) -> None:
@@ -117,12 +117,6 @@ class Folder:
                     archive.write(path, self.lab.name / name)
         write_atomically(target, data.getvalue())
         return target
-
-    def write(self, files: Files) -> None:
-        (self.path / STORE).unlink(missing_ok=True)
-        write_files(self.path, files)
-        # Python could take a file that was replaced within the second for the old one.
-        shutil.rmtree(self.path / "__pycache__", ignore_errors=True)
 
     def keep_copy(self) -> "Folder":
         """A link stays a link in the copy, and what it leads to is never changed."""

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import tomllib
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,7 @@ from typing import Any
 from shared.cli import stages
 from shared.course.changes import readable
 from shared.course.grading.uploads import listing
-from shared.course.lab.catalogue import Lab, all_labs, write_files
-from shared.course.lab.hiding import Files, Secret
+from shared.course.lab.catalogue import Files, Lab, all_labs, write_files
 from shared.errors import UsageError
 from shared.files.disk import expand_home
 
@@ -47,21 +45,12 @@ class OwnLab(Lab):
             raise UsageError(f"{self.name} came with no solution.")
         return self.starter() | self.files_in("solution")
 
-    def secrets(self, done: Collection[str] = ()) -> dict[str, Secret]:
-        """Nothing is hidden, since the task may be to change any function."""
-        return {}
-
     def files_in(self, folder: str) -> Files:
-        files = {}
-        for entry in (
-            listing(self.home / folder) if (self.home / folder).is_dir() else []
-        ):
-            if entry.opener:
-                data = entry.read()
-                exact = data.decode(errors="surrogateescape")
-                files["/".join(entry.place)] = (
-                    readable(data) if entry.has_suffix(".py") else exact
-                )
+        files, top = {}, self.home / folder
+        for entry in [e for e in listing(top) if e.opener] if top.is_dir() else []:
+            text = entry.read().decode(errors="surrogateescape")
+            is_code = entry.has_suffix(".py")
+            files["/".join(entry.place)] = readable(entry.read()) if is_code else text
         return files
 
     def copy(self, target: Path, private: bool = False) -> None:

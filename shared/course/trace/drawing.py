@@ -9,7 +9,8 @@ from pathlib import Path
 from shared.course.trace.findings import TITLES, Findings, Row
 from shared.text import one_line, visible
 
-SIGNATURE = """<!doctype html><html lang="en"><meta name="generator" content="pinocchio trace">
+SIGNATURE = """<!doctype html><html lang="en">
+<meta name="generator" content="pinocchio trace">
 <meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy"
   content="default-src 'none'; style-src 'unsafe-inline'">"""
@@ -109,6 +110,7 @@ def messages(found: Findings) -> Iterator[str]:
         tool = found.calls.get(entry.line, ("",))[0]
         about = f"Line {entry.line}: {tool or entry.role}, about {entry.size:,} tokens"
         yield (
-            f'<article id="line-{entry.line}" class="{entry.role}"><a href="#chart">Chart'
-            f"</a><b>{escape(visible(about))}</b><pre>{escape(visible(whole))}</pre></article>"
+            f'<article id="line-{entry.line}" class="{entry.role}">'
+            f"<a href='#chart'>Chart</a><b>{escape(visible(about))}</b>"
+            f"<pre>{escape(visible(whole))}</pre></article>"
         )

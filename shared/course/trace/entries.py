@@ -121,7 +121,7 @@ def read_usage(entry: Entry, usage: Any) -> None:
             number(usage, n) for n in ("input", "cacheRead", "cacheWrite")
         )
         cost = (usage.get("cost") or {}).get("total")
-        entry.cost = cost if type(cost) in (int, float) and 0 <= cost < 1e9 else None
+        entry.cost = cost if isinstance(cost, int | float) and 0 <= cost < 1e9 else None
         usage = {
             "prompt_tokens": (new or 0) + (read or 0) + (written or 0),
             "prompt_cache_hit_tokens": read,

@@ -1,4 +1,4 @@
-"""The answers that a trace gives, as tables. The screen, the page and JSON show them."""
+"""A trace's answers, as tables. They are drawn, or written as JSON."""
 
 from collections import Counter, defaultdict
 from itertools import pairwise
@@ -53,7 +53,8 @@ class Findings:
         share = (
             "unknown" if cached is None else f"{cached:,}, {cached / (sent or 1):.0%}"
         )
-        size = f"{count(len(self.asked) - 1, 'turn')}, {count(len(self.requests), 'request')}"
+        size = f"{count(len(self.asked) - 1, 'turn')}, "
+        size += count(len(self.requests), "request")
         said = [f"{size}: {sent:,} tokens in (cached: {share}), {made:,} out."]
         if cost is not None:
             said.append(f"The file records a cost of ${cost:,.2f}.")

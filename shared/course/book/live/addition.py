@@ -20,7 +20,18 @@ RUNTIME = (
 )
 EDITOR = [f"src-min-noconflict/{x}.js" for x in ("ace", "mode-python", "ext-searchbox")]
 # Each comes after those that it imports.
-MODULES = ("dom", "python", "panels", "talk", "store", "editor", "lab", "main")
+MODULES = (
+    "dom",
+    "python",
+    "trace",
+    "panels",
+    "talk",
+    "store",
+    "editor",
+    "lab",
+    "own",
+    "main",
+)
 
 
 def addition() -> Addition:
@@ -38,7 +49,7 @@ def addition() -> Addition:
         style=read("live/talk.css") + read("live/lab.css"),
         script=inline("".join(map(module, MODULES))),
         sections=lab_sections() + licences + templates(),
-        nav='<a href="#labs">Labs</a>',
+        nav='<a href="#labs">Labs</a> <a href="#trace">Trace</a>',
         front=read("live/front.html"),
         tail="\n".join(tail),
         policy={

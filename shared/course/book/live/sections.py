@@ -1,15 +1,16 @@
 """The HTML of the labs, and of the box in which an agent is talked to."""
 
 import json
+import shlex
 from collections.abc import Sequence
 from html import escape
 from string import Template
 
 from shared.cli import stages
 from shared.cli.flags import FAULTS
-from shared.course.book.code import sentence
 from shared.course.book.contents import LESSONS, title_of
 from shared.course.book.document import read
+from shared.course.book.prose import rendered
 from shared.course.demo import script_of
 from shared.course.lab.catalogue import Lab, all_labs
 from shared.mock.chat import Run
@@ -18,8 +19,9 @@ WITHOUT_A_SHELL = {"Fix the failing test.": "Replace world with stranger in gree
 LABS = """<section class="page" id="labs"><h1>Labs</h1>
 <p>Each lab is a stage with something missing or wrong. You change the code here, and
 the terminal's own checks judge it. Your work is kept in this browser.</p>"""
-RUN_HERE = """<p class="caption">In this page, Talk to my agent does what
-<code>pinocchio lab run</code> does, and always shows the request.</p>"""
+RUN_HERE = """<p class="caption">In this page, Talk to my agent stands for
+<code>lab run</code>, and Trace under it for <code>trace</code>. A real model needs a
+terminal.</p>"""
 NEEDS_TERMINAL = """<p class="warning">This lab needs a terminal. It is about what a
 command can see, and a browser has no shell to run one in. Install Pinocchio, and run
 <code>pinocchio lab start {name}</code>.</p>"""
@@ -47,7 +49,8 @@ def lab_section(lab: Lab) -> str:
         "name": lab.name,
         "hints": [hint.strip() for hint in lab.hints],
         "edited": list(dict.fromkeys(edit["file"] for edit in lab.edits)),
-        "talk": scene(lab.number, lab.scene() or script_of(lab.stage), lab.files),
+        "talk": scene(f"lab run {lab.name}", lab.scene() or script_of(lab.stage))
+        | {"stage": lab.number, "files": lab.files},
     }
     return Template(read("live/lab.html")).substitute(
         name=lab.name,
@@ -55,34 +58,26 @@ def lab_section(lab: Lab) -> str:
         lesson=f"{lab.stage.name}/README.md",
         number=lab.number,
         warning=NEEDS_TERMINAL.format(name=lab.name) if lab.needs_shell else "",
-        brief="".join(map(paragraph, filter(None, lab.brief.splitlines()))),
-        note=RUN_HERE if "lab run" in lab.brief and not lab.needs_shell else "",
+        brief=rendered("LAB.md", lab.brief, []),
+        note=RUN_HERE if "`pinocchio" in lab.brief and not lab.needs_shell else "",
         about="" if lab.needs_shell else escape(json.dumps(about)),
     )
 
 
-def paragraph(line: str) -> str:
-    """A brief is plain text, with a line for each paragraph or item."""
-    kind = "item" if line.startswith("- ") else ""
-    return f'<p class="{kind}">{sentence(line.removeprefix("- "))}</p>'
-
-
-def scene(number: int, runs: Sequence[Run], files: dict[str, str]) -> dict[str, object]:
-    """A conversation starts as the demo does, and offers the demo's lines."""
-    texts = (say.text for run in runs for say in run.turns)
-    lines = dict.fromkeys(WITHOUT_A_SHELL.get(text, text) for text in texts)
-    return {"stage": number, "flags": runs[0].flags, "lines": [*lines], "files": files}
+def scene(words: str, runs: Sequence[Run]) -> dict[str, object]:
+    """A conversation offers the lines of its runs, with an empty one between two."""
+    texts = [text for run in runs for text in ["", *(say.text for say in run.turns)]]
+    lines = [WITHOUT_A_SHELL.get(text, text) for text in texts[1:]]
+    return {"command": f"pinocchio {words} {shlex.join(runs[0].flags)}", "lines": lines}
 
 
 def templates() -> str:
-    scenes = {
-        stage.name[:2]: scene(number, script_of(stage), {})
-        for number, stage in enumerate(stages.STAGES, 1)
-    }
+    scenes = [scene(stage.name[:2], script_of(stage)) for stage in stages.STAGES]
     faults = "".join(
         f'<option value="{name}">{name}: {escape(does)}</option>'
         for name, does in FAULTS.items()
     )
     talk = Template(read("live/talk.html"))
     filled = talk.substitute(scenes=escape(json.dumps(scenes)), faults=faults)
-    return filled + read("live/bench.html")
+    first = escape(stages.example("first_request.py"))
+    return filled + Template(read("live/bench.html")).substitute(first=first)

@@ -39,6 +39,7 @@ def source_tree(standard_library: bytes) -> bytes:
 def course() -> dict[str, bytes]:
     paths = [path for path in stages.SAMPLE.iterdir() if path.is_file()]
     paths += (stages.ROOT / "shared").rglob("*.py")
+    paths.append(stages.ROOT / "shared/course/trace/trace.css")
     for stage in stages.STAGES:
         paths += [path for pattern in STAGE for path in stage.glob(pattern)]
     for lab in all_labs().values():

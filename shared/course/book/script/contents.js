@@ -26,12 +26,12 @@ function markPlace(section) {
   }
 }
 
-// From lesson 3, Diff and Replay open at stage 3.
+// From lesson 3, the diffs open at stage 3.
 function aimDecks(path) {
-  const stage = Number(path.match(/.*\bv([1-5])/)?.[1] ?? 1);
-  const later = Math.max(stage, 2);
-  document.querySelector("[data-deck=diff]").hash = `diff/v${later - 1}/v${later}`;
-  document.querySelector("[data-deck=replay]").hash = `replay/v${stage}`;
+  const stage = Math.max(Number(path.match(/.*\bv([1-5])/)?.[1] ?? 1), 2);
+  for (const link of document.querySelectorAll("[data-deck]")) {
+    link.hash = `${link.dataset.deck}/v${stage - 1}/v${stage}`;
+  }
 }
 
 document.addEventListener("pagechange", (event) => markPlace(event.detail));

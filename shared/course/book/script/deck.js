@@ -1,12 +1,11 @@
-// The diff and the replay: one slide at a time, by an address such as #diff/v2/v3/4.
+// The diffs: one slide at a time, by an address such as #diff/v2/v3/4.
 const STEPS = { ArrowLeft: -1, PageUp: -1, ArrowRight: 1, PageDown: 1 };
-const FIRST = { diff: "diff/v1/v2", replay: "replay/v1" };
 const all = (selector, root) => [...root.querySelectorAll(selector)];
 let place = null; // the deck's name, the slide's number, and how many there are
 
 function placeOf(section, path) {
   const [, name, digits] = path.match(/^(.*?)(?:\/(\d+))?\/?$/);
-  const deck = name === section.id ? FIRST[name] : name;
+  const deck = name === section.id ? `${name}/v1/v2` : name;
   const slides = JSON.parse(section.dataset.decks)[deck] ?? [];
   const number = Number(digits ?? 1);
   const slide = all(".slide", section)[slides[number - 1]];
@@ -15,12 +14,9 @@ function placeOf(section, path) {
 
 function showSlide(section) {
   for (const slide of all(".slide", section)) slide.hidden = slide !== place.slide;
-  for (const panel of all(".panels > * > :is(pre, ol)", place.slide)) {
-    // An open message is brought into view, or else the end.
-    const open = panel.querySelector("[open]");
-    panel.scrollTop = open ? open.offsetTop - panel.clientHeight / 5 : panel.scrollHeight;
-  }
   section.querySelector("output").value = `${place.number} of ${place.total}`;
+  // In a small window the controls make way for the change.
+  if (place.slide.getBoundingClientRect().bottom > innerHeight) place.slide.scrollIntoView();
 }
 
 function showChoices(section) {
@@ -40,16 +36,19 @@ function showChoices(section) {
   }
 }
 
+// A slide that is taller than the window is shown to its end first.
 function step(by) {
+  const { top, bottom } = place.slide.getBoundingClientRect();
+  const unseen = by > 0 ? bottom - innerHeight : -top;
+  if (unseen > 1) return scrollBy(0, by * Math.min(unseen + 50, innerHeight * 0.6));
   const number = Math.min(Math.max(place.number + by, 1), place.total);
   history.replaceState(null, "", `#${place.deck}/${number}`);
   dispatchEvent(new Event("hashchange"));
 }
 
 function chooseLayout(layout) {
-  const diff = document.getElementById("diff");
-  diff.classList.toggle("side-by-side", layout === "two");
-  for (const button of all("[data-layout]", diff)) {
+  document.body.classList.toggle("side-by-side", layout === "two");
+  for (const button of all("[data-layout]", document)) {
     button.ariaPressed = button.dataset.layout === layout;
   }
 }

@@ -2,6 +2,7 @@
 // The section gets an `arrive` event, which it cancels if it has no such address.
 const main = document.querySelector("main");
 const missing = document.getElementById("missing");
+const inPage = (selector) => [...current.querySelectorAll(selector)];
 let current = null; // the section on show
 let shownHash = null;
 
@@ -15,10 +16,10 @@ function route() {
   const detail = { path, target, words: new URLSearchParams(query).get("q") ?? "" };
   const options = { detail, bubbles: true, cancelable: true };
   if (!current.dispatchEvent(new CustomEvent("arrive", options))) show(missing);
-  if (history.state) scrollTo(0, history.state.top);
   shownHash = location.hash;
   missing.querySelector("code").textContent = location.hash;
   if (current !== before) announce(before);
+  if (history.state) restorePlace(history.state);
 }
 
 function find(path) {
@@ -46,11 +47,19 @@ function announce(before) {
 
 // The browser would restore the place while the page that it belongs to is still hidden.
 function rememberPlace() {
-  if (location.hash === shownHash) history.replaceState({ top: scrollY }, "");
+  if (location.hash !== shownHash) return;
+  const open = inPage("details").map((fold) => fold.open);
+  const focus = inPage("a").indexOf(document.activeElement);
+  history.replaceState({ top: scrollY, open, focus }, "");
+}
+
+function restorePlace({ top, open = [], focus }) {
+  inPage("details").forEach((fold, index) => (fold.open = open[index]));
+  inPage("a")[focus]?.focus({ preventScroll: true });
+  scrollTo(0, top);
 }
 
 history.scrollRestoration = "manual";
-addEventListener("scrollend", rememberPlace);
-addEventListener("click", rememberPlace, { capture: true });
+for (const kind of ["scrollend", "click", "toggle"]) addEventListener(kind, rememberPlace, true);
 addEventListener("hashchange", route);
 route();

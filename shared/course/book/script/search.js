@@ -5,7 +5,9 @@ const box = document.getElementById("query");
 const page = document.getElementById("search");
 
 const textOf = (block) => block.textContent.replace(/\s+/g, " ");
-const split = (query) => query.toLowerCase().split(/\s+/).filter(Boolean);
+// "What is paired()?" is a search for paired.
+const QUESTION = /^((what|where|how|why|is|are|does|do|an?|the)\s+)+(?=\S)|\(\)|[`?]/g;
+const split = (query) => query.toLowerCase().replace(QUESTION, "").split(/\s+/).filter(Boolean);
 
 // The first block under each heading that has all the words.
 function hitsIn(section, words) {

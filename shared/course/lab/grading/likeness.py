@@ -2,11 +2,9 @@
 
 import ast
 import contextlib
-import textwrap
 
 from shared.course.definitions import name_of
-from shared.course.lab.catalogue import Lab
-from shared.course.lab.hiding import STORE, Files, hidden_in, is_stub
+from shared.course.lab.catalogue import Files, Lab
 
 Shape = dict[tuple[str, str], str]  # the code, by its file and its name there
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -37,21 +35,13 @@ def parses(source: bytes) -> bool:
 def shape_of(files: Files) -> Shape:
     """Without comments, docstrings, white space or the order of functions."""
     shape: Shape = {}
-    hidden = {}
-    with contextlib.suppress(Exception):  # The student may have changed that file.
-        hidden = hidden_in(files)
-    for file in [name for name in files if name[-3:] == ".py" and name != STORE]:
+    for file in [name for name in files if name.endswith(".py")]:
         with contextlib.suppress(*UNREADABLE):
-            for name, node in parts(statements(files[file])).items():
-                if name in hidden and is_stub(name, node):
-                    [node] = statements(textwrap.dedent(hidden[name]))
+            for name, node in parts(
+                Undocumented().visit(ast.parse(files[file])).body
+            ).items():
                 shape[file, name] = ast.dump(node)
     return shape
-
-
-def statements(source: str) -> list[ast.stmt]:
-    body: list[ast.stmt] = Undocumented().visit(ast.parse(source)).body
-    return [node for node in body if getattr(node, "module", "") != "hidden"]
 
 
 def parts(body: list[ast.stmt], prefix: str = "") -> dict[str, ast.stmt]:

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from shared.course.grading.batch import Workers
 from shared.course.grading.scorecard import NOT_RUN, PASSED, Check, Scorecard, weigh
-from shared.course.lab.catalogue import THIS_RELEASE, Lab, as_bytes
+from shared.course.lab.catalogue import THIS_RELEASE, Files, Lab, as_bytes
 from shared.course.lab.grading.submission import UNTOUCHED, Submission
-from shared.course.lab.hiding import Files
 from shared.course.lab.supervisor import Supervisor
 from shared.course.lab.verdict import BORROWED, OUTDATED, SKIPPED, Verdict
 from shared.errors import Failure

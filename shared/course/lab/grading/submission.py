@@ -17,7 +17,6 @@ from shared.course.grading.uploads import (
 from shared.course.lab.catalogue import RELEASE, Lab, all_labs, as_bytes
 from shared.course.lab.folder import named_in
 from shared.course.lab.grading.likeness import Likeness, parses, shape_of
-from shared.course.lab.hiding import STORE, hide
 from shared.text import one_line
 
 BRIEF = "LAB.md"
@@ -59,7 +58,6 @@ class Finder:
     def __init__(self, lab: Lab) -> None:
         self.lab, self.likeness = lab, Likeness(lab)
         self.starter = {name: as_bytes(text) for name, text in lab.starter().items()}
-        self.store = hide(lab.starter(), lab.secrets()).get(STORE, "").encode()
         changed = lab.starter().items() - lab.edited([]).items()
         answered = {file for (file, _), _ in self.likeness.answer}
         self.to_write = answered or {n for n, _ in changed if n[-3:] == ".py"}
@@ -110,7 +108,7 @@ class Finder:
     def read(
         self, upload: Upload, copy: Copy, entries: list[Entry], copies: list[Copy]
     ) -> Submission:
-        usual = {name.lower(): name for name in [*self.starter, STORE, BRIEF]}
+        usual = {name.lower(): name for name in [*self.starter, BRIEF]}
         files = files_of(copy, entries, copies)
         files = {usual.get(name.lower(), name): data for name, data in files.items()}
         found = Submission(upload.name, files)
@@ -141,7 +139,6 @@ class Finder:
         """A student may well hand in only the file that they changed."""
         missing = {n: data for n, data in self.starter.items() if n not in found.files}
         found.files |= missing
-        found.files.setdefault(STORE, self.store)
         if names := [n for n in missing if n[0] != "_" and n != "script.py"]:
             found.notes.append(f"took {', '.join(names)} from the starter")
 

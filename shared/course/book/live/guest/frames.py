@@ -22,7 +22,7 @@ def frame_for(event: Event, width: int, pace: float) -> Frame:
             return {"stream": "printed", "text": visible(event["text"])}
         case "wire_request":
             return {"request": whole(event["body"], event["first_new"])}
-        case "wire_reply":
+        case "wire_reply" | "request":
             return {}
         case "start":  # The page has buttons for what to try.
             return {"rows": rows_for(event | {"suggestion": None}, width)}

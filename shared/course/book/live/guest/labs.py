@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from shared.course.book.live.guest.folders import Texts, fill, texts_in, zipped
-from shared.course.changes import changes
 from shared.course.lab.catalogue import all_labs
 from shared.course.lab.folder import Folder
 from shared.files.diffs import unified
@@ -17,19 +16,17 @@ def folder_with(name: str, files: Texts) -> Folder:
     return Folder(all_labs()[name], fill(Path.home() / "work" / name, files))
 
 
-def start(name: str, done: list[str], solved: bool) -> dict[str, Any]:
+def start(name: str, solved: bool) -> dict[str, Any]:
     """`applied` tells our solution from a learner's own, as in the terminal."""
     folder = folder_with(name, {})
-    folder.begin(folder.lab.solution() if solved else folder.lab.starter(), done)
+    folder.begin(folder.lab.solution() if solved else folder.lab.starter())
     applied = folder.code_print().hex() if solved else ""
     return {"files": texts_in(folder.path), "applied": applied}
 
 
 def compare(name: str, files: Texts) -> list[Row]:
-    mine, ours = folder_with(name, files).beside_ours()
-    a, b = fill(Path.home() / "yours", mine), fill(Path.home() / "ours", ours)
     rows: list[Row] = []
-    for change in changes(a, b):
+    for change in folder_with(name, files).differences():
         lines = quoted(unified(change.before, change.after))
         rows += [[(change.file, "bold")], *(row[1:] for row in lines), []]
     return rows or [[("Your code is the same as ours.", "")]]

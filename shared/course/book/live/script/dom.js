@@ -45,3 +45,8 @@ export function onChoice(group, chosen) {
 export function pressOnly(group, value) {
   for (const tab of group.children) tab.setAttribute("aria-pressed", tab.value === value);
 }
+
+export function saveAs(name, data) {
+  const href = URL.createObjectURL(new Blob([data]));
+  Object.assign(element("a"), { href, download: name }).click();
+}

@@ -1,7 +1,7 @@
 // Ace, with a tab for each of a lab's files. Each keeps its own cursor and undo.
 import { button, onChoice, pressOnly } from "./dom.js";
 
-const NOT_FOR_EDITING = /^(__\w+__|hidden)\.py$|\.md$/;
+const NOT_FOR_EDITING = /^__\w+__\.py$|\.md$/;
 
 export class Editor {
   constructor({ editor, tabs }, { changed, check }) {
@@ -9,6 +9,7 @@ export class Editor {
     this.ace = window.ace.edit(editor, {
       theme: { cssClass: "ace-book" },
       showPrintMargin: false,
+      readOnly: true, // until there is a file to type in
       enableKeyboardAccessibility: true, // Escape leaves it, as Tab indents.
       textInputAriaLabel: "Your code",
     });
@@ -30,6 +31,7 @@ export class Editor {
     this.sessions = new Map(names.map((name) => [name, this.session(name, files[name])]));
     this.tabs.replaceChildren(...names.map((name) => button(name, name)));
     for (const tab of this.tabs.children) tab.classList.toggle("yours", first.includes(tab.value));
+    this.ace.setReadOnly(false);
     this.open(names.includes(this.current) ? this.current : names[0]);
   }
 

@@ -1,18 +1,19 @@
 // One lab's bench. The learner's text lives here and in the store, never only in Python.
-import { columnsOf, element, rowElements, stamp } from "./dom.js";
+import { columnsOf, element, rowElements, saveAs, stamp } from "./dom.js";
 import { Editor } from "./editor.js";
 import { busyWith, callPython } from "./python.js";
-import { doneLabs, loadWork, onOtherTab, saveWork, showProgress } from "./store.js";
+import { loadWork, onOtherTab, saveWork, showProgress } from "./store.js";
 import { Talk } from "./talk.js";
 
-const ACTIONS = ["check", "hint", "talk", "solution", "apply", "reset", "restore", "download"];
+const ACTIONS = ["check", "talk", "solution", "apply", "reset", "restore", "download"];
 
 export class Lab {
-  constructor(section) {
-    Object.assign(this, { section, about: JSON.parse(section.dataset.about) });
+  constructor(section, about = JSON.parse(section.dataset.about)) {
+    Object.assign(this, { section, about });
     const parts = (this.parts = stamp("bench"));
     section.append(parts.root);
-    parts.hints = section.querySelector(".hints");
+    parts.hints = section.querySelector(".hints") ?? element("ol");
+    parts.hint.onclick = () => this.work && this.hint();
     this.editor = new Editor(parts, {
       changed: (file, text) => this.edited(file, text),
       check: () => parts.check.click(),
@@ -43,13 +44,14 @@ export class Lab {
 
   async open() {
     const saved = loadWork(this.about.name);
-    this.show(saved?.files ? saved : { hints: 0, attempts: [], ...(await this.fresh(false)) });
+    const fresh = saved?.files ? {} : await this.fresh(false);
+    this.show({ hints: 0, attempts: [], ...fresh, ...loadWork(this.about.name) });
     this.update({});
-    callPython("checks.prepare").catch(() => {}); // Check would report the same.
+    if (this.about.talk) callPython("checks.prepare").catch(() => {}); // Check would say why.
   }
 
   async fresh(solved) {
-    const made = await this.ask("labs.start", { done: doneLabs(), solved });
+    const made = await this.ask("labs.start", { solved });
     return { ...made, edited: false, state: solved ? "applied" : "started" };
   }
 
@@ -67,6 +69,7 @@ export class Lab {
   }
 
   edited(file, text) {
+    if (this.isPassing) this.report([[["You have changed the code since it was checked.", "dim"]]]);
     this.update({ files: { ...this.work.files, [file]: text }, edited: true, state: "started" });
   }
 
@@ -80,6 +83,7 @@ export class Lab {
   report(rows, notRun = []) {
     const { outcome, report, skipped, apply } = this.parts;
     report.replaceChildren(...rowElements(rows));
+    this.isPassing = /^(Solved|All|Passed)/.test(report.textContent) && !report.querySelector(".as-red");
     skipped.querySelector("b").textContent = notRun.length;
     skipped.lastChild.textContent = notRun.join("\n");
     skipped.hidden = !notRun.length;
@@ -95,7 +99,7 @@ export class Lab {
     const { files, applied } = this.work;
     const width = columnsOf(this.parts.editor);
     const { state, rows, notRun } = await this.ask("checks.run", { files, applied, width });
-    if (files === this.work.files) this.update({ state });
+    if (files === this.work.files) this.update(state ? { state } : {});
     else rows.push([["\nYou have changed the code since this check began.", "yellow"]]);
     this.report(rows, notRun);
   }
@@ -109,7 +113,7 @@ export class Lab {
   talk() {
     this.conversation ??= new Talk(this.about.talk, () => this.work.files);
     this.section.append(this.conversation.root);
-    this.conversation.restart();
+    this.conversation.reset();
     this.conversation.root.scrollIntoView({ block: "nearest" });
     this.conversation.parts.line.focus({ preventScroll: true });
   }
@@ -147,8 +151,7 @@ export class Lab {
     const { files, applied } = this.work;
     const zip = await this.ask("labs.download", { files, applied });
     const { name } = this.about;
-    const href = `data:application/zip;base64,${zip}`;
-    Object.assign(element("a"), { href, download: `${name}.zip` }).click();
+    saveAs(`${name}.zip`, Uint8Array.from(atob(zip), (char) => char.charCodeAt(0)));
     this.report([[[`Unzip it, and run: pinocchio lab check ./${name}`, ""]]]);
   }
 }

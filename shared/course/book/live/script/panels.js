@@ -1,16 +1,23 @@
 // What stands beside a conversation: the requests, the files, and the context bar.
-import { element, onChoice, pressOnly, rowElements } from "./dom.js";
+import { element, onChoice, pressOnly, rowElements, saveAs } from "./dom.js";
 
-const SESSION = "chat.jsonl";
+export const SESSION = "chat.jsonl";
 
 export class Panels {
-  constructor(parts) {
+  // `saved` is told of a file that the reader has changed.
+  constructor(parts, saved) {
     this.parts = parts;
     onChoice(parts.tabs, (name) => this.open(name));
     parts.requests.onchange = () => this.drawRequest();
     parts.files.onchange = () => this.drawFile();
+    parts.save.onclick = () => saved(parts.files.value, (this.shown = parts.file.value));
+    parts.fetch.onclick = () => saveAs(parts.files.value, parts.file.value);
+    parts.create.onclick = () => {
+      const name = prompt("The new file's name")?.trim();
+      if (name) saved(name, this.files[name] ?? "");
+    };
     this.clear();
-    this.open(parts.tabs.querySelector("button:not([hidden])").value);
+    this.open("request");
   }
 
   clear() {
@@ -51,29 +58,21 @@ export class Panels {
 
   setFiles(files) {
     const before = this.files ?? files;
-    const names = Object.keys(files).filter((name) => name !== SESSION);
-    const changed = names.find((name) => files[name] !== before[name]);
-    const chosen = changed ?? (this.parts.files.value || "greet.py");
-    const options = names.map((name) => new Option(name, name, false, name === chosen));
+    const names = Object.keys(files);
+    const changed = names.find((name) => files[name] !== before[name] && name !== SESSION);
+    const chosen = changed ?? (this.parts.files.value || (SESSION in files ? SESSION : "greet.py"));
+    const isTyping = this.files && this.parts.file.value !== this.shown;
     this.files = files;
-    this.parts.files.replaceChildren(...options);
+    if (isTyping) return;
+    this.parts.files.replaceChildren(...names.map((n) => new Option(n, n, false, n === chosen)));
     this.drawFile();
-    this.drawSession(files[SESSION] ?? "", before[SESSION] ?? "");
   }
 
   drawFile() {
-    this.parts.file.textContent = this.files?.[this.parts.files.value] ?? "";
-  }
-
-  drawSession(text, before) {
-    const { session, saved } = this.parts;
-    const linesOf = (whole) => whole.match(/[^\n]+/g) ?? [];
-    const old = linesOf(before).length;
-    const rows = linesOf(text).map((line, index) => [[line, index < old ? "" : "new"]]);
-    saved.textContent = text ? `${SESSION}. Click a line to see all of it.` : "Nothing is saved yet";
-    session.replaceChildren(...rowElements(rows));
-    for (const line of session.children) line.tabIndex = -1; // A click shows all of it.
-    session.scrollTop = session.scrollHeight;
+    const { file, files } = this.parts;
+    file.value = this.files?.[files.value] ?? "";
+    file.scrollTop = files.value === SESSION ? file.scrollHeight : 0;
+    this.shown = file.value;
   }
 
   drawContext({ sizes, budget }) {

@@ -1,4 +1,4 @@
-// Each lab's work, kept in the browser's storage, and in memory if that is refused.
+// Each lab's work, and the reader's own agent, kept in the browser's storage, and in memory if that is refused.
 
 const PREFIX = "pinocchio-lab:";
 const unsaved = new Map();
@@ -27,11 +27,6 @@ export function onOtherTab(name, changed) {
   addEventListener("storage", ({ key, newValue }) => {
     if (key === PREFIX + name && newValue && !unsaved.has(name)) changed();
   });
-}
-
-export function doneLabs() {
-  const names = [...document.querySelectorAll("#labs [data-card]")].map((c) => c.dataset.card);
-  return names.filter((name) => ["solved", "applied"].includes(loadWork(name)?.state));
 }
 
 export function showProgress() {

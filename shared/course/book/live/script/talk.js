@@ -1,8 +1,9 @@
 // A conversation with an agent. guest/talk.py runs it from a tape of all the input so
 // far, and gives back frames, which are played here.
 import { button, columnsOf, element, onChoice, rowElements, stamp } from "./dom.js";
-import { Panels } from "./panels.js";
+import { Panels, SESSION } from "./panels.js";
 import { busyWith, callPython } from "./python.js";
+import { showTrace } from "./trace.js";
 
 const MAX_INPUTS = 100; // Each one runs all the earlier ones again.
 const PROMPTS = { message: "Type a message", answer: "Or say no, with a reason" };
@@ -11,24 +12,25 @@ export class Talk {
   // `code` gives a learner's files. Without it, the agent is the stage's own.
   constructor(scene, code = () => null) {
     const parts = (this.parts = stamp("talk"));
-    Object.assign(this, { firstScene: scene, getCode: code, root: parts.root });
-    for (const part of parts.root.querySelectorAll("[data-since]")) {
-      part.hidden = scene.stage < part.dataset.since;
-    }
-    this.panels = new Panels(parts);
-    parts.title.textContent = code() ? "Talk to your agent" : `Talk to v${scene.stage}`;
-    parts.lines.append(...scene.lines.map((line) => button(line, line)));
+    Object.assign(this, { scene, getCode: code, root: parts.root });
+    this.panels = new Panels(parts, (name, text) => this.saveFile(name, text));
+    parts.command.value = scene.command.trim();
+    parts.lines.append(...scene.lines.map((line) => button(line || "(start again)", line)));
     this.listen(parts);
   }
 
-  listen({ answers, lines, form, line, budget, fault, stop, kill, restart }) {
+  listen({ command, answers, lines, form, line, budget, fault, stop, kill, restart, reset, trace }) {
     onChoice(answers, (answer) => this.give("line", answer));
-    onChoice(lines, (text) => this.give("line", text));
+    onChoice(lines, (text) => (text ? this.give("line", text) : this.launch("(It starts again.)")));
+    command.onkeydown = ({ key }) => key === "Enter" && this.launch();
     form.onsubmit = (event) => {
       event.preventDefault();
       if (this.give("line", line.value)) line.value = "";
     };
-    budget.onchange = () => budget.reportValidity() && this.give("budget", budget.valueAsNumber);
+    budget.onchange = () => {
+      if (!budget.reportValidity() || !this.give("budget", budget.valueAsNumber)) return;
+      command.value = `${command.value.replace(/ --budget[ =]\S+/, "")} --budget ${budget.value}`;
+    };
     fault.onchange = () => {
       this.give("fault", fault.value);
       fault.value = "";
@@ -37,31 +39,49 @@ export class Talk {
       this.tape.stops.push(this.tape.seen);
       this.advance();
     };
-    kill.onclick = () => this.killAndResume();
-    restart.onclick = () => this.restart();
+    kill.onclick = () => this.launch("(kill -9)");
+    restart.onclick = () => this.launch();
+    reset.onclick = () => this.reset();
+    trace.onclick = () => showTrace("this conversation", this.panels.files?.[SESSION] || this.history);
   }
 
-  restart() {
-    this.parts.screen.replaceChildren();
+  runBelow(block, command) {
+    block.after(this.root);
+    this.parts.command.value = command;
+    this.launch();
+    this.root.scrollIntoView({ block: "nearest" });
+    this.parts.line.focus({ preventScroll: true });
+  }
+
+  reset() {
     this.panels.clear();
-    this.code = this.getCode();
-    this.launch(this.firstScene);
+    this.launch();
   }
 
   // The tape is all that the agent's memory is made from. Only the files outlive it.
-  killAndResume() {
-    this.draw({ rows: [[["(kill -9)", "bold red"]], []] });
-    this.launch({ ...this.scene, files: this.panels.files, resumes: true });
+  launch(why) {
+    const { root, command, screen } = this.parts;
+    if (why) this.draw({ rows: [[[why, "bold red"]], []] });
+    else screen.replaceChildren();
+    const files = this.panels.files ?? this.scene.files;
+    this.start = { command: command.value, files, code: this.getCode() };
+    this.tape = { inputs: [], stops: [], seen: 0, fresh: !this.panels.files };
+    const stage = this.scene.stage ?? command.value.match(/ v(\d)/)?.[1];
+    for (const part of root.querySelectorAll("[data-since]")) part.hidden = stage < part.dataset.since;
+    this.advance();
   }
 
-  launch(scene) {
-    this.scene = scene;
-    this.tape = { inputs: [], stops: [], seen: 0 };
-    this.advance();
+  saveFile(name, text) {
+    if (name !== SESSION && this.give("files", { [name]: text })) return;
+    this.panels.setFiles({ ...this.panels.files, [name]: text });
+    this.launch(`(It starts again, with ${name} as you saved it.)`);
   }
 
   give(kind, value) {
     if (!this.waits) return false;
+    if (JSON.stringify(this.getCode()) !== JSON.stringify(this.start.code)) {
+      this.launch("(Your code has changed, so it starts again.)");
+    }
     if (this.tape.inputs.length >= MAX_INPUTS) {
       this.end(`A conversation here holds ${MAX_INPUTS} lines.`);
       return false;
@@ -73,10 +93,9 @@ export class Talk {
 
   async advance() {
     const mine = (this.latest = Symbol()); // Stop, Kill and Start again overtake a run.
-    const { scene, code } = this;
     const tape = { ...this.tape, width: columnsOf(this.parts.screen) };
     this.setState("running");
-    const run = await callPython("talk.run", { scene, tape, code }).catch((error) => ({
+    const run = await callPython("talk.run", { ...this.start, tape }).catch((error) => ({
       frames: [],
       ending: error.message,
     }));
@@ -91,6 +110,8 @@ export class Talk {
       }
     }
     if (this.latest !== mine) return;
+    this.panels.follow(run);
+    this.history = run.history ?? "";
     if (run.waits) this.setState(run.waits);
     else this.end(run.ending);
   }
