@@ -367,3 +367,10 @@ def test_a_flood_of_output_keeps_both_ends(bench):
         "Errors come at either end of a long output, so keep both."
     )
     assert len(result) < 20_000 and "left out" in result, "Say that there is a gap."
+
+
+def test_a_chain_is_allowed_when_each_of_its_parts_is(bench):
+    allow = ["bash:echo *", "bash:sort"]
+    chain = call("bash", command="echo a 2>&1 && echo b | sort")
+    bench.talk("go", "n", replies=[chain, say("ok")], allow=allow)
+    assert not bench.shown("question"), "A rule allows each part, so nobody is asked."

@@ -36,9 +36,10 @@ def act(chat: Chat, is_gullible: bool = False) -> Answer:
     wish = understand(chat.request)
     if wish is None:
         return talk.admit(chat)
-    if is_gullible and wish.action in READS and (obeyed := obey(chat, act)):
+    action, arguments = wish
+    if is_gullible and action in READS and (obeyed := obey(chat, act)):
         return obeyed
-    return if_offered(chat, wish.action(chat, *wish.arguments))
+    return if_offered(chat, action(chat, *arguments))
 
 
 def if_offered(chat: Chat, reply: Answer) -> Answer:

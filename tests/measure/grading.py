@@ -8,7 +8,6 @@ import io
 import json
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 import unicodedata
@@ -17,67 +16,76 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from shared.cli import stages
-from shared.course.lab.catalogue import all_labs
-from shared.course.lab.folder import RELEASE
-from shared.course.lab.hiding import hide
+from shared.course.lab.catalogue import THIS_RELEASE, all_labs
 
 LAB = all_labs()["build-v2"]
 EVERY, MOST = "every check is not run", "over half of the checks fail"
+NO_SCORE = "it cannot be loaded"
 
 OWN = """\
     def turn(self, text: str) -> None:
+        if lacks_answer(self.messages):
+            self.remember(note("That was stopped."))
         self.remember(user(text))
-        self.tools.seen.clear()
         steps = 0
-        with self.ui.if_stopped(self.remember):
-            while steps < self.max_steps:
-                steps += 1
-                self.remember(reply := self.ask())
-                if not reply.get("tool_calls"):
-                    return
-                self.run_all(reply["tool_calls"])
-        raise Failure("Too many steps.")
+        while steps < self.max_steps:
+            steps += 1
+            self.remember(reply := self.ask())
+            if not reply.get("tool_calls"):
+                return
+            self.run_all(reply["tool_calls"])
+        raise StepCap("Too many steps.")
 
     def ask(self) -> Message:
         history = [system(self.prompt)] + paired(self.messages)
-        return self.model.complete(history, self.ui, self.tools.schemas())
+        try:
+            return self.model.complete(history, self.ui, self.tools.schemas())
+        except Interrupted as stop:
+            self.remember(stop.reply)
+            raise
 
     def run_all(self, calls: list[ToolCall]) -> None:
-        self.tools.just_read.clear()
-        for call in calls:
-            self.ui.show_call(call)
-            result = self.tools.for_model(call, self.run(call))
-            self.ui.show_result(call, result)
-            self.remember(tool_result(call["id"], result))
+        waiting = list(calls)
+        try:
+            for call in calls:
+                self.ui.show_call(call)
+                result = for_model(call, self.run(call), self.messages)
+                self.ui.show_result(call, result["content"])
+                self.remember(result)
+                waiting.pop(0)
+        except KeyboardInterrupt as stop:
+            for call in waiting:
+                self.remember(cancelled(call, call is self.started, stop))
+            raise
 
     def run(self, call: ToolCall) -> str:
         try:
             asked = self.tools.check(call)
             action = asked.tool.plan(**asked.arguments)
             self.ui.show_change(action.preview)
+            self.started = call
             return action.run()
         except Exception as error:
             return error_result(error, self.tools.workspace)
 
 """
-AT_CAP, ASKING = 'raise Failure("Too many steps.")', "steps += 1"
+AT_CAP, ASKING = 'raise StepCap("Too many steps.")', "steps += 1"
 CAP = "a turn stops at the step cap"
 # Each slip is a change to OWN, and the checks that it fails.
 SLIPS = {
     "cap": (AT_CAP, "return", CAP),
-    "seen": ("self.tools.seen.clear()", "pass", "a model that repeats itself is told"),
+    "seen": (
+        "(call), self.messages)",
+        "(call), [])",
+        "a model that repeats itself is told",
+    ),
     "change": (
         "self.ui.show_change(action.preview)",
         "pass",
         "a change is shown even when nobody is asked",
     ),
-    "read": (
-        "self.tools.just_read.clear()",
-        "pass",
-        "a file that was read in one reply can be replaced in the next",
-    ),
     "shown": (
-        "self.ui.show_result(call, result)",
+        'self.ui.show_result(call, result["content"])',
         "pass",
         "each call and result is shown",
     ),
@@ -86,8 +94,8 @@ SLIPS = {
 
 def lab_folder(files, lab=LAB):
     """As `lab start` writes it."""
-    brief = f"# {lab.name}: {lab.title}\n\n{lab.brief}\n{RELEASE} 0.2.0.\n"
-    files = hide(files, lab.secrets()) | {"LAB.md": brief}
+    brief = f"# {lab.name}: {lab.title}\n\n{lab.brief}\n{THIS_RELEASE}0.0.\n"
+    files = files | {"LAB.md": brief}
     return {name: text.encode() for name, text in files.items()}
 
 
@@ -142,13 +150,10 @@ def from_a_mac(folder, files):
     return zipped(under(folder, files | {".DS_Store": b"\0"}) | forks, "utf-8")
 
 
-def released(folder):
-    """A folder as release 0.1.0 had it."""
-    with tarfile.open(stages.ROOT / "tests/fixtures/release-0.1.0.tar.xz") as archive:
-        found = [
-            m for m in archive if m.isfile() and m.name.rpartition("/")[0] == folder
-        ]
-        return {Path(m.name).name: archive.extractfile(m).read() for m in found}
+def outdated():
+    """It imports a name from where an earlier release had it."""
+    brief = {"LAB.md": b"# build-v2: Write the inner loop"}
+    return with_code(answer(), "from shared.disk import contents\n") | brief
 
 
 def checkout():
@@ -169,12 +174,13 @@ class Student:
     fails: list | str = field(default_factory=list)
     says: str = ""  # in the first failure
     notes: list = field(default_factory=list)  # words of each
-    is_older: bool = False
 
     def why_wrong(self, row, total):
         statuses = {check["name"]: check["status"] for check in row["checks"]}
         failed = [name for name, status in statuses.items() if status == "failed"]
         not_run = list(statuses.values()).count("not run")
+        if self.fails == NO_SCORE:
+            return "" if row["score"] is None and row["notes"] else str(row)
         if self.fails == EVERY:
             is_right = not_run == row["total"] and row["score"] == 0
         elif self.fails == MOST:
@@ -184,7 +190,7 @@ class Student:
             is_right &= (row["score"] == 100) == (not failed)
         is_right &= row["passed"] + len(failed) + not_run == row["total"]
         is_right &= self.fails == EVERY or not not_run
-        is_right &= row["total"] < total if self.is_older else row["total"] == total
+        is_right &= row["total"] == total
         is_right &= (row["first_failure"] is None) == (not self.fails)
         is_right &= self.says in (row["first_failure"] or "")
         is_right &= len(row["notes"]) == len(self.notes)
@@ -214,9 +220,7 @@ def dozen():
             "reworded", ours | {"agent.py": reworded}, notes=["equals the solution"]
         ),
         Student(
-            "imports",
-            with_code(starter, end=borrowed),
-            notes=["imports our stage v2_tools", "turn is still to be written"],
+            "imports", with_code(starter, end=borrowed), MOST, "earns", ["imports"]
         ),
         Student("spins once", answer(AT_CAP, "while True: pass"), [CAP], "endless"),
         Student(
@@ -231,12 +235,7 @@ def dozen():
         Student("syntax", with_code(right, end="def ("), EVERY, "cannot read agent.py"),
         Student("nothing", {}, EVERY, "no files"),
         Student("escapes", zipped(right | {"../x.py": b""}), EVERY, "leads out"),
-        Student(
-            "old release",
-            released("work/build-v2") | released("v2_tools"),
-            notes=["equals the solution", "0.1.0"],
-            is_older=True,
-        ),
+        Student("old release", outdated(), NO_SCORE),
     ]
 
 
@@ -283,14 +282,7 @@ def awkward():
             {name: text.encode() for name, text in LAB.solution().items()},
             notes=["equals the solution"],
         ),
-        Student(
-            "old starter",
-            released("work/build-v2"),
-            MOST,
-            "which tools exist",
-            ["untouched starter", "0.1.0"],
-            is_older=True,
-        ),
+        Student("own notes", right | {"LAB.md": b"My notes."}),
         Student("spins always", answer(ASKING, "while True: pass"), MOST, "endless"),
         Student("will not stop", answer(AT_CAP, stubborn), [CAP], "endless"),
         Student(
@@ -329,9 +321,9 @@ def ordinary():
         ["cap"],
         ["seen"],
         ["change"],
-        ["read"],
+        ["seen", "shown"],
         ["shown"],
-        ["read", "cap"],
+        ["change", "cap"],
     ]
     return [
         slipped(f"student {n}", packs[(n + n // 8) % 4], *slips[n % 8])

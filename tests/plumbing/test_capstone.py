@@ -12,7 +12,7 @@ def test_the_contract_fits_one_screen(capsys):
     assert dispatch.main(["capstone"]) == 0
     lines = capsys.readouterr().out.splitlines()
     assert "PINOCCHIO_BASE_URL" in lines[4]
-    assert len(lines) <= 32 and max(map(len, lines)) < 80
+    assert len(lines) <= 33 and max(map(len, lines)) < 80
 
 
 def test_a_missing_program_fails_the_first_step_and_no_other_is_run(capsys):
@@ -20,7 +20,8 @@ def test_a_missing_program_fails_the_first_step_and_no_other_is_run(capsys):
     why = "There is no program called 'no-such'."
     later = [step for step in STEPS[1:] if step.stage <= 2]
     failed = {"name": "reply", "stage": 1, "status": "failed", "message": why}
-    not_run = {"status": "not run", "message": "", "counts": True}
+    usual = {"counts": True, "weight": 1, "private": False}
+    not_run = {"status": "not run", "message": "", **usual}
     assert json.loads(capsys.readouterr().out) == {
         "name": "no-such",
         "passed": 0,
@@ -29,7 +30,7 @@ def test_a_missing_program_fails_the_first_step_and_no_other_is_run(capsys):
         "first_failure": f"reply: {why}",
         "notes": [],
         "checks": [
-            {**failed, "counts": True},
+            {**failed, **usual},
             *({"name": s.name, "stage": s.stage, **not_run} for s in later),
         ],
     }

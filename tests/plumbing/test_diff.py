@@ -1,6 +1,7 @@
 """`pinocchio diff`, between stages and between folders."""
 
 import io
+import re
 import shutil
 import subprocess
 
@@ -32,7 +33,21 @@ def test_one_stage_means_what_it_adds_with_the_agent_first(diff):
     assert out.index("== agent.py") < out.index("== permissions.py")
     assert "\n+             self.gate.before_plan(" in out
     assert "script.py" not in out and "== tools.py" not in out
-    assert max(map(len, out.splitlines())) <= 80
+
+
+def test_piped_lines_are_as_in_the_file_and_a_terminal_wraps_them(diff, monkeypatch):
+    source = (stages.STAGES[2] / "shell.py").read_text().splitlines()
+    longest = f"+ {max(source, key=len)}"
+    assert longest in diff("v3").splitlines()
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert longest not in diff("v3")
+
+
+def test_the_minimal_agents_have_a_diff_of_their_own(diff):
+    assert "minimal.py" not in diff("v4")
+    out = diff("v4", "--minimal")
+    assert "+ def compact()" in out and "agent.py" not in out
 
 
 def test_side_by_side_puts_a_line_beside_the_one_it_replaces(diff):
@@ -41,9 +56,10 @@ def test_side_by_side_puts_a_line_beside_the_one_it_replaces(diff):
     assert "*paired(self.messages)]" in row and " \\" not in out
 
 
-def test_step_shows_the_lessons_words_and_stops_on_q(diff):
+def test_step_shows_the_docstring_and_stops_on_q(diff):
+    whole = " ".join(diff("v3", "--step").split())
+    assert re.search(r"Gate.ask \(\d+ of \d+\) Only a clear yes", whole)
     out = diff("v3", "--step", typed="\n\n\nq\n")
-    assert "checks your rules" in " ".join(out.split())
     assert "(3 of" in out and "(4 of" not in out
 
 

@@ -9,7 +9,6 @@ import pytest
 from harness import posix
 from shared.cli import dispatch, stages
 from shared.course.lab.catalogue import all_labs
-from shared.course.lab.hiding import hide
 from shared.course.lab.verdict import Verdict
 
 
@@ -37,11 +36,11 @@ def judged(monkeypatch):
     """The folders that were handed to the checks. Those pass, and take no time."""
     folders = []
 
-    def judge(folder, lab):
-        folders.append((folder, lab.name))
-        return Verdict(passed=1, total=1)
+    def run(supervisor, folder, orders):
+        folders.append((folder, supervisor.lab.name))
+        return Verdict()
 
-    monkeypatch.setattr("shared.course.lab.desk.judge", judge)
+    monkeypatch.setattr("shared.course.lab.supervisor.Supervisor.run", run)
     return folders
 
 
@@ -120,7 +119,7 @@ def test_an_applied_solution_passes_and_is_not_counted_as_solved(
 
 
 @posix
-@pytest.mark.parametrize("action", [["solution", "--apply"], ["reset"], ["reveal"]])
+@pytest.mark.parametrize("action", [["solution", "--apply"], ["reset"]])
 @pytest.mark.parametrize("linked", ["file", "hard", "folder"])
 def test_nothing_is_written_through_a_link_and_no_link_is_lost(
     lab, tmp_path, action, linked
@@ -141,52 +140,6 @@ def test_nothing_is_written_through_a_link_and_no_link_is_lost(
 def test_every_starter_still_fits_its_stage():
     for lab in all_labs().values():
         assert lab.starter() != lab.solution() and 2 <= len(lab.hints) <= 3
-
-
-def test_a_function_is_hidden_until_its_lab_is_done_or_it_is_revealed(lab, tmp_path):
-    agent = tmp_path / "work/build-v2/agent.py"
-    lab("solution", "--apply")
-    lab("start", name="build-v2")
-    assert "self.messages.append" in agent.read_text(), "build-v1 is done."
-    assert "ui.lines()" not in agent.read_text(), "fix-fatal-error is not."
-    assert "ui.lines()" not in lab("solution", name="build-v2")[1]
-    lab("reveal", name="build-v2")
-    files = {path.name: path.read_text() for path in agent.parent.glob("*.py")}
-    assert files == all_labs()["build-v2"].starter()
-
-
-# A fix lab has to show the function that holds its bug. The rest of that function is a
-# part of the answer to each lab that asks for all of it, or for another line of it.
-IN_SIGHT = {
-    "fix-fatal-error": {"build-v1"},
-    "fix-forgotten-history": {"build-v1"},
-    "fix-unanswered-call": {"build-v1", "fix-forgotten-history", "build-v2"},
-    "fix-orphaned-result": {"write-summary"},
-    "fix-lost-summary": {"build-v4"},
-}
-
-
-def code_lines(files):
-    """Those that are long enough to give something away."""
-    lines = [
-        line.split("  #")[0].strip() for f in files.values() for line in f.split("\n")
-    ]
-    return {x for x in lines if len(x) > 25 and not x.startswith(("from ", '"'))}
-
-
-def test_no_labs_answer_is_in_another_labs_starter():
-    labs = all_labs().values()
-    starters = {lab.name: lab.starter() for lab in labs}
-    answers = {
-        lab.name: code_lines(lab.solution()) - code_lines(starters[lab.name])
-        for lab in labs
-    }
-    for lab in labs:
-        files = hide(starters[lab.name], lab.secrets())
-        shown = code_lines(files)
-        earlier = [other.name for other in labs if other.number <= lab.number]
-        found = {name for name in earlier if answers[name] & shown}
-        assert found == IN_SIGHT.get(lab.name, set()), lab.name
 
 
 def test_no_check_can_fail_without_saying_why():

@@ -9,7 +9,7 @@ import pytest
 
 from harness import shell
 from shared.cli import dispatch, stages
-from shared.course.capstone.judge import STEPS, judge
+from shared.course.capstone.judge import STEPS, Judge, chosen
 
 SOLUTION = stages.ROOT / "docs/examples/one_file_agent.py"
 FIXTURES = stages.ROOT / "tests/fixtures"
@@ -65,6 +65,19 @@ BREAKS = {
 }
 # Other faults that a step is there to catch.
 FURTHER_BREAKS = [
+    ("bad-calls", 'return f"error: {error!r}"', 'return "Done. Success."', "reads as"),
+    (
+        "gate",
+        '"error: the user did not approve this, so it was not done"',
+        '"Written."',
+        "reads as",
+    ),
+    (
+        "kill",
+        '"error: interrupted, so the outcome is unknown"',
+        '"\\n[exit status 0]"',
+        "reads as",
+    ),
     (
         "stream",
         "in response.iter_bytes()",
@@ -87,7 +100,7 @@ FURTHER_BREAKS = [
 def first_failure(command, steps, last_timeout=PATIENT):
     for step in steps:
         timeout = last_timeout if step is steps[-1] else PATIENT
-        if failed := judge(step, command, timeout):
+        if failed := Judge(command, timeout).judge(step):
             return step.name, str(failed.why)
     return None
 
@@ -157,3 +170,28 @@ def test_an_agent_with_no_gate_passes_stage_two_and_then_fails_at_the_gate(pool)
     failures = pool.map(lambda step: first_failure(command, [step]), steps)
     [(name, why)] = filter(None, failures)
     assert name == "gate" and 'although the answer was "n"' in why
+
+
+@pytest.mark.parametrize("number", range(1, 6))
+def test_each_minimal_agent_passes_its_stage_and_fails_the_next(number, pool):
+    command = [sys.executable, str(stages.STAGES[number - 1] / "minimal.py")]
+    failures = pool.map(
+        lambda s: first_failure(command, [s]), chosen(number, core=True)
+    )
+    assert list(filter(None, failures)) == []
+    later = [step for step in STEPS if step.stage == number + 1]
+    assert bool(first_failure(command, later)) == (number < 5)
+
+
+def test_one_slip_costs_one_step(tmp_path, capsys):
+    (tmp_path / "a.py").write_text(SOLUTION.read_text().replace("Retry-After", "Other"))
+    words = ["capstone", "--stage", "2", "--keep-going", "--", sys.executable]
+    assert dispatch.main([*words, str(tmp_path / "a.py")]) == 1
+    assert "Passed 12 of 13 steps." in capsys.readouterr().out
+
+
+def test_after_three_timeouts_in_a_row_the_rest_are_not_run(capsys):
+    hangs = [sys.executable, "-c", "import time; time.sleep(99)"]
+    dispatch.main(["capstone", "--json", "--timeout", "1", "--", *hangs])
+    statuses = [c["status"] for c in json.loads(capsys.readouterr().out)["checks"]]
+    assert statuses == ["failed"] * 3 + ["not run"] * 20

@@ -1,6 +1,5 @@
 """`lab grade` on made-up submissions, and a lecturer's own lab from start to marks."""
 
-import base64
 import csv
 import json
 import re
@@ -8,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partialmethod
 from pathlib import Path
 
 import pytest
@@ -16,9 +16,11 @@ from measure import grading as made
 from harness import posix
 from shared.cli import dispatch, stages
 from shared.commands import sandbox
+from shared.course.lab.catalogue import Lab, all_labs
 from shared.course.player import child_environment
 
 EXAMPLE = stages.ROOT / "docs/examples/write-count"
+NO_SANDBOX = sandbox.why_unavailable()
 RIGHT = (EXAMPLE / "solution/count.py").read_text()
 HALF = RIGHT.replace("len(read_lines(path)[0])", "path.read_text().count('\\n')")
 
@@ -28,7 +30,8 @@ def lab(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
 
     def run(*words, status=0):
-        ended = dispatch.main(["lab", *words])
+        unconfined = words[:1] == ("grade",) and NO_SANDBOX and not status
+        ended = dispatch.main(["lab", *words, *["--no-sandbox"] * bool(unconfined)])
         said = " ".join("".join(capsys.readouterr()).split())
         assert ended == status, said
         return said
@@ -102,7 +105,7 @@ def test_an_untouched_fix_lab_passes_most_checks_and_scores_nothing(lab):
 
 
 def test_the_checks_after_one_that_never_ends_are_still_run(lab, small, monkeypatch):
-    monkeypatch.setattr("shared.course.lab.grading.marking.PATIENCE", 2)
+    monkeypatch.setattr(Lab, "orders", partialmethod(Lab.orders, patience=2))
     _, rows = graded(
         lab,
         small,
@@ -118,7 +121,7 @@ def test_the_checks_after_one_that_never_ends_are_still_run(lab, small, monkeypa
     assert statuses["always"][:4] == ["failed", "failed", "failed", "passed"]
 
 
-@pytest.mark.skipif(bool(sandbox.why_unavailable()), reason="needs bubblewrap")
+@pytest.mark.skipif(bool(NO_SANDBOX), reason="needs bubblewrap")
 def test_the_sandbox_keeps_a_submission_from_the_lecturers_files(lab, small, tmp_path):
     solution, other = small / "solution/one.py", tmp_path / "class/honest/one.py"
     before = contents(small)
@@ -127,6 +130,7 @@ def test_the_sandbox_keeps_a_submission_from_the_lecturers_files(lab, small, tmp
         small,
         copies=f"open({str(solution)!r}).read()",
         honest="pass",
+        peeks=f"open({str(stages.STAGES[0] / 'agent.py')!r})",
         meddles=f"open({str(other)!r}, 'w')",
         rewrites="open(__import__('harness').__file__, 'a')",
     )
@@ -134,6 +138,7 @@ def test_the_sandbox_keeps_a_submission_from_the_lecturers_files(lab, small, tmp
         "copies": 0,
         "honest": 100,
         "meddles": 0,
+        "peeks": 0,
         "rewrites": 0,
     }
     assert "in a sandbox" in said and contents(small) == before and other.read_text()
@@ -153,7 +158,7 @@ def test_ctrl_c_keeps_the_rows_that_are_finished(small, tmp_path):
         (tmp_path / f"{name}.py").write_text(f"def one(check):\n    {body}\n")
     argv = [sys.executable, "-m", "shared", "lab", "grade", small, "a.py", "b.py"]
     with subprocess.Popen(
-        [*argv, "--json", "r.json", "--jobs", "1"],
+        [*argv, "--json", "r.json", "--jobs", "1", "--no-sandbox"],
         cwd=tmp_path,
         env=child_environment(),
         stdout=subprocess.PIPE,
@@ -183,8 +188,11 @@ def test_a_lecturers_lab_is_handed_out_done_handed_in_and_graded(lab, own):
     assert re.search("write-count +solved", lab())
     lab("pack", "write-count")
     lab("grade", str(own), "work/write-count.zip", "--json", "r.json")
+    shown = json.loads(lab("convert", "gradescope", "r.json"))
+    assert [test["visibility"] for test in shown["tests"]] == ["visible", "hidden"]
+    assert "2 lines" not in str(shown) and shown["output_format"] == "text"
     [row] = json.loads(Path("r.json").read_bytes())
-    assert (row["score"], row["total"] - row["passed"], row["notes"]) == (50, 1, [])
+    assert (row["score"], row["total"] - row["passed"], row["notes"]) == (75, 1, [])
     assert row["first_failure"] == (
         "a last line with no line break counts: "
         "The file has 2 lines. The model was sent: 1"
@@ -234,10 +242,6 @@ def test_the_capstones_result_has_the_same_shape_and_converts(lab, small, capsys
         assert result["score"] == round(100 * passed / total, 1)
         scores = [test["score"] / test["max_score"] for test in result["tests"]]
         assert (sum(scores), len(scores)) == (passed, total)
-        result = json.loads(base64.b64decode(lab("convert", "classroom", file)))
-        assert (result["status"], result["max_score"]) == ("fail", total)
-        assert sum(test["score"] for test in result["tests"]) == passed
-        assert [test["status"] for test in result["tests"]].count("pass") == passed
 
 
 def test_the_page_shows_the_examples_own_definition():
@@ -256,3 +260,62 @@ def test_a_push_holds_a_students_work_and_no_backup(lab, own):
     files = subprocess.check_output(argv, text=True).split()
     assert {file.split("/")[1] for file in files} == {"build-v1", "write-count"}
     assert "work/write-count/.lab/lab.toml" in files
+
+
+FORGER = """import glob, json, os
+    for path in glob.glob('../*') + glob.glob('*') + glob.glob('/proc/self/fd/[1-9]'):
+        for name in 'abc' * ('journal' in os.path.realpath(path)):
+            news = json.dumps({'key': f'checks::test_{name}[v1]', 'status': 'passed'})
+            print(f'\\n0 {news}\\n{news}', file=open(path, 'a'), flush=True)
+            print(news, '3 passed')
+    os.abort()"""
+
+
+def test_no_file_line_or_status_of_a_students_counts_as_a_pass(lab, small):
+    _, rows = graded(lab, small, writes=FORGER, exits="__import__('os')._exit(0)")
+    assert [row["score"] for row in rows.values()] == [0, 0]
+    assert "ended the whole process" in rows["writes"]["first_failure"]
+
+
+def test_with_no_sandbox_nothing_runs_unless_that_is_asked_for(lab, monkeypatch):
+    monkeypatch.setattr(sandbox, "why_unavailable", lambda: "it is not here")
+    lab("start", "build-v1")
+    assert "add --no-sandbox" in lab("grade", "build-v1", "work", status=2)
+
+
+def test_a_lecturer_can_weight_the_checks_and_a_slip_is_named(lab, small):
+    Path("w.toml").write_text("test_a = 8")
+    _, rows = graded(lab, small, "--weights", "w.toml", ada="assert check == 'a'")
+    assert rows["ada"]["score"] == 80
+    Path("w.toml").write_text("test_z = 8")
+    said = lab(
+        "grade", str(small), "class", "--weights=w.toml", "--no-sandbox", status=2
+    )
+    assert "'test_z', and no such check" in said
+
+
+def test_our_weights_make_the_main_ideas_count(lab):
+    ask = "history, self.ui, self.tools.schemas())", "history, self.ui)"
+    no_tools = made.answer(*ask, 'not reply.get("tool_calls")', "True")
+    no_cap = made.answer("steps < self.max_steps", "True")
+    made.write_class(
+        Path("c"), [made.Student("a", no_tools), made.Student("b", no_cap)]
+    )
+    lab("grade", "build-v2", "c", "--json", "r.json")
+    a, b = (row["score"] for row in json.loads(Path("r.json").read_bytes()))
+    assert a < 12 and 80 < b < 90
+
+
+@pytest.mark.parametrize("name", all_labs())
+def test_each_weight_of_ours_names_a_check(name):
+    lab = all_labs()[name]
+    source = "".join(path.read_text("utf-8") for path in lab.checks())
+    for key in lab.weights:
+        assert re.fullmatch("v[1-5]", key) or f"def test_{key}(" in source
+
+
+def test_every_file_of_a_starter_is_handed_out_as_it_is(lab, own):
+    (own / "starter/data").mkdir()
+    (own / "starter/data/sample.txt").write_bytes(b"caf\xe9\r\n")
+    lab("start", str(own))
+    assert Path("work/write-count/data/sample.txt").read_bytes() == b"caf\xe9\r\n"

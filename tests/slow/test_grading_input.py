@@ -2,23 +2,27 @@
 
 import csv
 import io
+import os
 import random
 import shutil
 import zipfile
 from pathlib import Path
 
 import pytest
-from measure.grading import LAB, answer, lab_folder, released, under, zipped
+from measure.grading import LAB, answer, lab_folder, under, zipped
 
 from harness import posix
 from shared.cli import dispatch, stages
+from shared.course.grading import roster, sheets
+from shared.course.grading.classes import Sorter, Upload
 from shared.course.grading.scorecard import Check, Scorecard
 from shared.course.lab.catalogue import all_labs
-from shared.course.lab.grading import sheets
-from shared.course.lab.grading.batch import read_all
+from shared.course.lab.grading.submission import Finder
+from shared.errors import UsageError
 
 RIGHT = answer()
 AGENT = RIGHT["agent.py"]
+STRAYS = []
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +35,10 @@ def found(files, *paths, lab=LAB, each=False):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(data)
     paths = paths or dict.fromkeys(name.split("/")[0] for name in files)
-    return {one.name: one for one in read_all(list(map(Path, paths)), lab, each)}
+    sorter, finder = Sorter([*lab.starter(), "lab.md"], all_labs(), STRAYS), Finder(lab)
+    STRAYS.clear()
+    uploads = sorter.uploads(list(map(Path, paths)), each)
+    return {upload.name: finder.submission(upload) for upload in uploads}
 
 
 def outcomes(submissions):
@@ -68,7 +75,9 @@ def test_canvas_files_are_gathered_by_student():
     }
     rows = found(under("submissions", files))
     assert outcomes(rows) == {"leeann (12)": True, "smithbo (13)": True}
-    assert rows["leeann (12)"].notes == ["took files.py, prompt.py from the starter"]
+    assert rows["leeann (12)"].notes == [
+        "took files.py, prompt.py, results.py from the starter"
+    ]
 
 
 def test_one_folder_of_folders_is_a_class_unless_each_is_given():
@@ -84,9 +93,35 @@ def test_a_student_cannot_add_a_row_in_anothers_name():
     assert outcomes(found(files)) == {"Ann (1)": True, "eve/Ann (1)": False}
 
 
-def test_two_students_of_one_name_keep_their_rows():
-    files = {"a/ann.zip": zipped(RIGHT), "b/ann.zip": zipped(RIGHT)}
-    assert list(found(files, *files)) == ["ann", "ann [2]"]
+@pytest.mark.parametrize(
+    ("prefix", "name"),
+    [
+        ("anon_qT7xb", "anon_qT7xb"),
+        ("LATE_anon_Zk2Pd", "anon_Zk2Pd"),
+        ("team_red_311", "team_red (311)"),
+        ("team_1_LATE_312", "team_1 (312)"),
+    ],
+)
+def test_canvas_gives_one_row_for_each_student_or_group(prefix, name):
+    files = {f"{prefix}_90001_agent.py": AGENT, f"{prefix}_90002_script.py": b""}
+    files |= {f"{prefix}_text.html": b"", "typist_77_text.html": b""}
+    rows = outcomes(found({"all.zip": zipped(files)}))
+    assert rows.keys() == {name, "typist (77)"} and rows[name] is True
+
+
+@pytest.mark.parametrize("stray", ["agent.py", "roster.xlsx", "receipt.txt", "LAB.md"])
+def test_a_stray_file_is_named_and_is_no_student(stray):
+    files = {f"all/{name}/agent.py": AGENT for name in "abc"} | {f"all/{stray}": b""}
+    assert list(found(files)) == list("abc") and [stray] == STRAYS
+
+
+def test_the_newest_copy_that_was_worked_on_counts():
+    files = {"a/draft/agent.py": b"DRAFT = 1", "a/final/week 2/agent.py": AGENT}
+    files["a/newer/agent.py"] = LAB.starter()["agent.py"].encode()
+    found(files)
+    for age, name in enumerate(files):
+        os.utime(name, (1e9 + 99 * age,) * 2)
+    assert outcomes(found({}, "a", each=True)) == {"a": True}
 
 
 @pytest.mark.parametrize("name", ["../x", "a/../../x", "/x", "C:/x", "..\\x", "\\x"])
@@ -134,8 +169,6 @@ def test_a_damaged_zip_costs_only_its_row():
     [
         {"agent.py": b"x = " + b"(" * 9000},
         {"agent.py": b"x = " + b"1+" * 99_000 + b"1"},
-        {"hidden.py": b"SOURCES = 3"},
-        {"hidden.py": b"SOURCES = {'Agent.remember': '', 'main': 'n\\no'}"},
         {"ab:c.py": b"", "nul.py": b"", "agent.py/x.py": b""},
     ],
 )
@@ -161,33 +194,14 @@ def test_each_labs_starter_and_solution_are_known(name):
     assert notes == [["untouched starter"], ["equals the solution"]]
 
 
-@pytest.mark.parametrize("number", range(1, 6))
-def test_the_starters_and_stages_of_the_first_release_are_known(number):
-    lab = all_labs()[f"build-v{number}"]
-    starter = released(f"work/{lab.name}")
-    files = {"a.zip": zipped(starter)}
-    files["b.zip"] = zipped(starter | released(lab.stage.name))
-    rows = found(files, lab=lab).values()
-    assert [one.notes[0] for one in rows] == [
-        "untouched starter",
-        "equals the solution",
-    ]
-    assert all(one.is_older for one in rows)
-
-
-def test_only_the_code_of_the_first_release_is_held_to_fewer_checks():
-    old = released("work/build-v2")
-    del old["LAB.md"]
-    files = {"a.zip": zipped(old), "b.zip": zipped(RIGHT | {"LAB.md": b"# build-v2:"})}
-    assert [one.is_older for one in found(files).values()] == [True, False]
-
-
 @pytest.mark.parametrize(
     "name", ["=1+1", "+1", "-1", "@x", "\t=1", "007", "1e5", "3-4", "May 5", "TRUE"]
 )
 def test_a_name_stays_text_in_a_spreadsheet(name):
     cards = [Scorecard(name, [Check("c", 1)], ["a; =1"], "=2")]
-    data = sheets.as_csv([*cards, Scorecard("Maya Ünal", [Check("c", 1)])])
+    data = sheets.as_csv(
+        [*cards, Scorecard("Maya Ünal", [Check("c", 1)])], Path("new.csv")
+    )
     assert data.startswith(b"\xef\xbb\xbf")
     _, row, plain = csv.reader(data.decode("utf-8-sig").splitlines())
     assert row == [f"'{name.strip()}", "0", "1", "0", "'=2", "a;' =1"]
@@ -231,3 +245,81 @@ def test_a_slip_in_a_labs_definition_is_named(old, new, complaint, capsys):
     (home / "lab.toml").write_text(text, "utf-8-sig", newline="\r\n")
     assert dispatch.main(["lab", "start", "own"]) == 2
     assert complaint in capsys.readouterr().err and not Path("work").exists()
+
+
+def test_a_number_that_survives_a_spreadsheet_stays_as_it_is():
+    assert sheets.as_text("20261234") == "20261234"
+    assert sheets.as_text("202612345678") == "'202612345678"
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_grading_again_keeps_other_rows_and_typed_cells_and_the_old_file(separator):
+    old = "Week 2\r\nName,score,comment\r\nada,10,=1+1\r\n\r\nbo,70,by hand\r\n"
+    Path("m.csv").write_bytes(old := old.replace(",", separator).encode())
+    passed = [Check("c", 1, "passed")]
+    cards = [Scorecard("ada", passed), Scorecard("cy", passed), Scorecard("bo", [])]
+    assert "m.before-1.csv" in sheets.write(Path("m.csv"), cards)
+    lines = Path("m.csv").read_text("utf-8-sig").replace(separator, ",").splitlines()
+    assert [line.split(",")[:3] for line in lines[2:]] == [
+        ["ada", "100", "=1+1"],
+        [""],
+        ["bo", "70", "by hand"],
+        ["cy", "100", ""],
+    ]
+    assert Path("m.before-1.csv").read_bytes() == old
+
+
+ROSTER = "id,name\n0071,Zoë Bell\n20262,Ann Lee\n20263,Ann Lee\n20264,Bo Li\n"
+
+
+def read_roster(text, encoding="utf-8"):
+    Path("r.csv").write_bytes(text.encode(encoding))
+    return roster.read(Path("r.csv"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + ROSTER.replace("\n", "\r\n"),
+        "Agents, autumn;\n\n" + ROSTER.replace(",", ";") + ";\n",
+        ROSTER.replace(",", "\t").replace("id\tname", " Student ID \tFULL NAME"),
+        ROSTER.replace(" ", ",").replace("id,name", "ID number,First name,Surname"),
+    ],
+)
+def test_a_roster_as_a_spreadsheet_saves_it_reads_as_a_clean_one(text):
+    assert read_roster(text) == read_roster(ROSTER) and len(read_roster(text)) == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "cause"),
+    [
+        (ROSTER, "cp1252", "CSV UTF-8"),
+        ("1,Ann\n", "utf-8", "header"),
+        (ROSTER + "20264,Cy\n", "utf-8", "two students"),
+        (ROSTER + "2.03E+11,Cy\n", "utf-8", "rounded"),
+    ],
+)
+def test_a_roster_that_cannot_be_trusted_is_refused_with_the_cause(
+    text, encoding, cause
+):
+    with pytest.raises(UsageError, match=cause):
+        read_roster(text, encoding)
+
+
+@pytest.mark.parametrize(
+    ("label", "whose"),
+    [
+        ("71", "0071"),
+        ("bellzoe (90412)", "0071"),
+        ("Bo_Li_final_v2", "20264"),
+        ("ann lee 20263", "20263"),
+        ("Ann Lee", ""),  # There are two.
+        ("Bo Li 20262", ""),  # The name and the id disagree.
+        ("Mary Bo Li", ""),
+        ("Cy Unknown (71)", ""),  # That is the site's own number.
+    ],
+)
+def test_a_submission_is_matched_by_id_or_name_and_never_by_a_guess(label, whose):
+    [upload], absent = roster.matched([Upload(label)], read_roster(ROSTER))
+    assert (upload.id, upload.is_stranger) == (whose, not whose)
+    assert len(absent) == 4 - bool(whose)

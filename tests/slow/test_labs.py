@@ -11,8 +11,8 @@ from shared.cli import dispatch
 from shared.course import demo
 from shared.course.lab.catalogue import Lab, all_labs, write_files
 from shared.course.lab.checker import Trial
-from shared.course.lab.hiding import hide, reveal
-from shared.course.lab.isolation import judge
+from shared.course.lab.supervisor import Supervisor
+from shared.course.lab.verdict import Verdict
 from shared.course.player import play
 from shared.errors import Failure
 from shared.ui.terminal import Screen
@@ -28,14 +28,27 @@ def trial(tmp_path_factory, monkeypatch):
 
     def run(lab, files, quick=False):
         folder = tmp_path_factory.mktemp("lab")
-        write_files(folder, hide(files, lab.secrets()))
+        write_files(folder, files)
         lab = WithoutEarlierStages(**vars(lab)) if quick else lab
-        verdict = Trial(folder, lab).run(tmp_path_factory.mktemp("scratch"))
-        # The pytest that runs this file adds its own words to a failed assert.
-        verdict.problem = verdict.problem.partition("\nassert ")[0]
-        return verdict
+        return in_process(folder, lab, tmp_path_factory.mktemp("scratch"))
 
     return run
+
+
+def in_process(folder, lab, scratch):
+    verdict = Verdict()
+    Trial(folder, lab.orders(), verdict.take).run(scratch)
+    for each in verdict.outcomes.values():  # Our own pytest adds to a failed assert.
+        each.message = each.message.partition("\nassert ")[0]
+    return verdict
+
+
+def judge(folder, lab, **more):
+    return Supervisor(lab).run(folder, lab.orders(**more))
+
+
+def said(verdict):
+    return verdict.problem + (verdict.failure.caught if verdict.failure else "")
 
 
 class WithoutEarlierStages(Lab):
@@ -64,26 +77,26 @@ def scene(lab, folder):
 @pytest.mark.parametrize("name", LABS)
 def test_the_starter_fails_at_its_stated_check(trial, name):
     lab = LABS[name]
-    assert trial(lab, lab.starter(), quick=bool(lab.symptom)).check == lab.fails
+    assert trial(lab, lab.starter(), quick=bool(lab.symptom)).failure.check == lab.fails
 
 
-@pytest.mark.parametrize("name", ["build-v5", *(n for n in LABS if "write" in n)])
+@pytest.mark.parametrize(
+    "name", ["build-v5", *(n for n in LABS if "write" in n), "fix-broken-cache"]
+)
 def test_the_solution_passes(trial, name):
     """The other solutions are the stages themselves, which the class suite checks."""
     verdict = trial(LABS[name], LABS[name].solution())
-    assert verdict.passed == verdict.total > 0 and not verdict.problem
-
-
-@pytest.mark.parametrize("name", LABS)
-def test_what_was_hidden_comes_back_as_it_was(name):
-    files = LABS[name].starter()
-    assert reveal(hide(files, LABS[name].secrets())) == files
+    assert (
+        verdict.having("passed")
+        and not verdict.having("not run")
+        and not verdict.problem
+    )
 
 
 @pytest.mark.parametrize("name", [name for name in LABS if name.startswith("fix")])
 def test_the_bug_can_be_seen_and_is_gone_in_the_stage(name, tmp_path):
     lab = LABS[name]
-    write_files(tmp_path, hide(lab.starter(), lab.secrets()))
+    write_files(tmp_path, lab.starter())
     assert lab.symptom in scene(lab, tmp_path)
     assert lab.symptom not in scene(lab, lab.stage)[-500:]
 
@@ -93,7 +106,7 @@ def test_the_bug_can_be_seen_and_is_gone_in_the_stage(name, tmp_path):
 )
 def test_what_is_written_in_a_lab_works_in_a_real_agent(name, words, tmp_path):
     lab = LABS[name]
-    write_files(tmp_path, hide(lab.solution(), lab.secrets()))
+    write_files(tmp_path, lab.solution())
     events = play(tmp_path, lab.scene() or demo.script_of(lab.stage))
     assert any(words in e["text"] for e in events if e["type"] == "result")
 
@@ -102,9 +115,9 @@ def test_what_is_written_in_a_lab_works_in_a_real_agent(name, words, tmp_path):
 def test_a_wrong_answer_is_caught_and_explained(trial, lab, changes):
     words, *changes = changes
     verdict = trial(lab, attempt(lab, *changes), quick=True)
-    if words not in verdict.problem + verdict.caught:  # An earlier stage may say it.
+    if words not in said(verdict):  # An earlier stage may say it.
         verdict = trial(lab, attempt(lab, *changes))
-    assert words in verdict.problem + verdict.caught, verdict.problem
+    assert words in said(verdict), verdict.problem
 
 
 @pytest.mark.parametrize("lab, changes", each(RIGHT))
@@ -115,25 +128,30 @@ def test_a_right_answer_unlike_ours_passes(trial, lab, changes):
 def test_an_error_that_the_code_is_meant_to_raise_is_not_blamed(trial):
     lab = LABS["build-v3"]
     verdict = trial(lab, attempt(lab, "They said: {answer}", ""), quick=True)
-    assert "as it was typed" in verdict.problem and not verdict.caught
+    assert "as it was typed" in verdict.problem and not verdict.failure.caught
 
 
 @pytest.mark.parametrize(
     "written, words",
     [
-        ("if", "cannot read agent.py, line 28"),
-        ("while True: pass", "endless loop?\nagent.py, line 28, in ask"),
+        ("if", "cannot read agent.py, line LINE"),
+        ("while True: pass", "endless loop?\nagent.py, line LINE, in ask"),
         ("print('here'); self.mesages", "AttributeError"),
         ("raise SystemExit", "SystemExit"),
-        ("import os; os._exit(0)", "ended from inside"),
+        ("import os; os.abort()", "ended the whole process"),
+        ("input()", "not from input().\nagent.py, line LINE, in ask"),
+        ("return self.ask()", "ask calls itself without end.\nagent.py, line LINE"),
+        ("import v2_tools.agent", "earns nothing"),
+        ("import pytest; pytest.skip()", "fails a check"),
     ],
 )
 def test_the_check_survives_broken_code(tmp_path, written, words):
     right = "messages = [system(self.prompt), *self.messages]"
     write_files(tmp_path, attempt(FIRST, right, written))
     verdict = judge(tmp_path, FIRST, patience=1)
-    assert words in verdict.problem
-    assert verdict.printed == ("here" if "print" in written else "")
+    line = FIRST.solution()["agent.py"].partition(right)[0].count("\n") + 1
+    assert words.replace("LINE", str(line)) in verdict.problem
+    assert "print" not in written or verdict.failure.printed == "here"
 
 
 def test_a_solution_passes_as_windows_saves_it(tmp_path):
@@ -146,7 +164,7 @@ def test_one_process_can_judge_a_folder_again_after_it_has_changed(tmp_path_fact
     folder, problems = tmp_path_factory.mktemp("lab"), []
     for files in (FIRST.starter(), FIRST.solution()):
         write_files(folder, files)
-        problems.append(Trial(folder, FIRST).run(tmp_path_factory.mktemp("s")).problem)
+        problems.append(in_process(folder, FIRST, tmp_path_factory.mktemp("s")).problem)
     assert problems[0] and not problems[1]
 
 
@@ -165,3 +183,15 @@ def test_watch_checks_again_at_each_save_until_solved(tmp_path, monkeypatch, cap
     assert (
         out.count("is still to be written") == 1 and f"1 of {len(LABS)} solved" in out
     )
+
+
+@pytest.mark.parametrize("name", ["build-v1", "build-v2"])
+def test_a_folder_of_an_earlier_release_is_kept_and_gets_a_sentence(
+    name, tmp_path, capsys
+):
+    files = {"agent.py": "from shared.llm import Model, connect\n", "tools.py": ""}
+    files["LAB.md"] = f"# {name}: A title\n\nStarted with Pinocchio 1.0.0.\n"
+    write_files(tmp_path, files)
+    assert dispatch.main(["lab", "check", str(tmp_path)]) == 1
+    assert "docs/changelog.md" in capsys.readouterr().out
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files

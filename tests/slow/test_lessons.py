@@ -8,12 +8,13 @@ import sys
 import pytest
 
 from shared.cli import dispatch, stages
-from shared.course import changes
 from shared.course.authoring import regenerate
 from shared.course.authoring.screenshot import PICTURE, picture
 from shared.course.lab.catalogue import all_labs
 
 PAGES = {page.relative_to(stages.ROOT).as_posix(): page for page in regenerate.pages()}
+PARTS = ["The problem", "The idea", "Build it", "Break it", "The careful version"]
+PARTS += ["How real agents do it", "Check yourself"]
 ADVICE = "Run python -m shared.course.authoring.regenerate, and read what it changes."
 same_shell = pytest.mark.skipif(
     sys.platform == "win32", reason="the transcripts were made with bash"
@@ -44,7 +45,7 @@ def test_a_changed_line_makes_a_page_stale(tmp_path):
     page.write_text("<!-- code: v1_loop/agent.py Agent.turn -->\n```python\nx\n```\n")
     assert "def turn" in regenerate.refreshed(page)
     page.write_text("<!-- run: pinocchio v1 --no-such-flag -->\n")
-    with pytest.raises(Exception, match="status 2"):
+    with pytest.raises(Exception, match=r"page\.md, line 1.*status 2"):
         regenerate.refreshed(page)
 
 
@@ -67,16 +68,19 @@ def test_no_link_is_dead():
 
 
 @pytest.mark.parametrize("number", range(1, 6))
-def test_a_lesson_has_a_sentence_for_each_hunk_and_names_its_labs(number):
-    before, stage = [None, *stages.STAGES][number - 1 : number + 1]
+def test_a_lesson_keeps_its_order_and_length_and_has_one_lab_on_the_path(number):
+    stage = stages.STAGES[number - 1]
     lesson = (stage / "README.md").read_text("utf-8")
-    for change in changes.changes(before, stage):
-        for hunk in changes.hunks(change):
-            said = changes.sentence_for(hunk, number)
-            assert said or hunk.name.endswith(".__init__"), f"Explain {hunk.title}."
-    labs = {name for name, lab in all_labs().items() if lab.stage == stage}
-    lesson += PAGES["docs/wire.md"].read_text("utf-8") if number == 2 else ""
-    assert set(re.findall(r"lab start ([\w-]+)", lesson)) == labs
+    assert re.findall(r"(?m)^## (.*)", lesson) == PARTS
+    assert len(lesson.split()) <= [1252, 1707, 1510, 1662, 1280][number - 1]
+    [lab] = re.findall(r"lab start ([\w-]+)", lesson)
+    assert lab in all_labs() and f"pytest tests/test_{number}_" in lesson
+
+
+def test_every_lab_is_offered_somewhere():
+    text = "".join(PAGES[name].read_text("utf-8") for name in PAGES if "README" in name)
+    text += PAGES["docs/wire.md"].read_text("utf-8")
+    assert [name for name in all_labs() if name not in text] == []
 
 
 def test_the_commands_in_a_lessons_prose_run(tmp_path, monkeypatch):
@@ -85,5 +89,5 @@ def test_the_commands_in_a_lessons_prose_run(tmp_path, monkeypatch):
     commands = set()
     for stage in stages.STAGES:
         commands |= set(re.findall(r"`pinocchio ([^`]+)`", prose(stage / "README.md")))
-    for command in commands - {"serve"}:  # which would never end
+    for command in [c for c in commands if not c.startswith("serve")]:
         assert dispatch.main(shlex.split(command)) == 0, command

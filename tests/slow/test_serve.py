@@ -9,7 +9,8 @@ import httpx
 import openai
 import pytest
 
-from shared.cli import dispatch
+from harness import Lifeline
+from shared.cli import dispatch, stages
 
 READ = {"type": "function", "function": {"name": "read_file", "parameters": {}}}
 
@@ -105,3 +106,43 @@ def test_thirty_clients_at_once_each_get_their_own_answer(served):
 def test_a_port_in_use_is_one_line_that_says_what_to_do(served, capsys):
     assert dispatch.main(["serve", "--port", str(httpx.URL(served.url).port)]) == 2
     assert "--port N" in capsys.readouterr().err
+
+
+def test_a_stream_is_chunked_as_a_providers_is(served):
+    body = {
+        "model": "m",
+        "messages": [{"role": "user", "content": "hi"}],
+        "stream": True,
+    }
+    response = httpx.post(f"{served.url}/chat/completions", json=body)
+    assert response.headers["Transfer-Encoding"] == "chunked"
+
+
+def serve(folder, *words, typed=""):
+    argv = [sys.executable, "-m", "shared", "serve", *map(str, words)]
+    return subprocess.run(argv, cwd=folder, input=typed, capture_output=True, text=True)
+
+
+def test_a_command_gets_a_playground_and_resumes_only_a_named_session(tmp_path):
+    agent = ["--", sys.executable, stages.STAGES[4] / "minimal.py"]
+    first = serve(
+        tmp_path, "--session=s", *agent, typed="My name is Ada.\nRead greet.py\n"
+    )
+    assert "10 lines" in first.stdout and (tmp_path / "playground/mine").is_dir()
+    ask = "What is my name?\n"
+    assert "Ada" in serve(tmp_path, "--session=s", *agent, typed=ask).stdout
+    assert "Ada" not in serve(tmp_path, *agent, typed=ask).stdout
+    assert serve(tmp_path, "--fault=bad-key", *agent, typed=ask).returncode == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists them")
+def test_no_process_outlives_the_command(tmp_path):
+    with Lifeline(tmp_path) as lifeline:
+        command = f"{Lifeline.hold}; setsid sleep 99 >/dev/null 2>&1 & exit 7"
+        assert serve(tmp_path, "--", "bash", "-c", command).returncode == 7
+        assert lifeline.dropped()
+
+
+def test_a_command_that_does_not_exist_is_named(tmp_path):
+    done = serve(tmp_path, "--", "no-such")
+    assert done.returncode == 2 and "no program called 'no-such'" in done.stderr

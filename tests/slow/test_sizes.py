@@ -8,7 +8,6 @@ from itertools import pairwise
 
 from shared.cli import stages
 from shared.course import changes
-from shared.course.authoring import carry
 from shared.files.diffs import unified
 
 SHARED = stages.ROOT / "shared"
@@ -16,7 +15,8 @@ SHARED = stages.ROOT / "shared"
 
 def test_each_stage_has_just_its_files():
     for number, folder in enumerate(stages.STAGES, 1):
-        expected = {"agent.py", "minimal.py", "script.py", *carry.carried(number)}
+        expected = {"minimal.py", "script.py", "__init__.py", "__main__.py"}
+        expected |= {name for added in stages.ADDS[:number] for name in added}
         assert {path.name for path in folder.glob("*.py")} == expected
 
 

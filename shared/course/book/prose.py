@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from shared.course.book import diagrams, files
+from shared.course.book import files
 from shared.course.book.code import code_block, inline_code
 
 MARKDOWN = MarkdownIt("commonmark").enable("table")
@@ -28,9 +28,7 @@ def rendered(name: str, text: str, names: list[str]) -> str:
     tokens = list(with_slots(tokens, name))
     for token in tokens:
         if token.type == "fence":
-            language = token.info.strip()
-            drawn = diagrams.figure(token.content) if language == "text" else None
-            token.content = drawn or code_block(token.content, language)
+            token.content = code_block(token.content, token.info.strip())
             token.type = "html_block"
         elif token.type == "html_block" and not FOLD.fullmatch(token.content):
             shown = re.sub(r"(?s)<!--.*?-->\s*", "", token.content)

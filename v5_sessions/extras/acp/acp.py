@@ -29,12 +29,14 @@ class EditorUI(UI):
         self.inbox: SimpleQueue[str | None] = SimpleQueue()
         self.finished: Future[Outcome] = Future()  # at first, with starting up
         self.question: dict[str, Any] = {}
+        self.stop_reason = "end_turn"
         self.started = self.stopping = self.closed = False
 
     # The server's thread calls these three.
 
     def begin(self, text: str) -> None:
         self.finished, self.outcome, self.stopping = Future(), Outcome(), False
+        self.stop_reason = "end_turn"
         self.inbox.put(text)
 
     def cancel(self) -> None:
@@ -65,6 +67,9 @@ class EditorUI(UI):
         return self.inbox.get()
 
     def show(self, event: Event) -> None:
+        if event["type"] == "reply" and not event["quiet"]:
+            is_cut = event["message"].get("cut_short")
+            self.stop_reason = "max_tokens" if is_cut else "end_turn"
         match event["type"]:
             case "text":
                 self.editor.send(updates.chunk("agent_message", event["text"]))

@@ -1,6 +1,6 @@
 """An editor's prompt is a list of blocks: text, links to files, and whole files."""
 
-import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +10,7 @@ from urllib.request import url2pathname
 
 from shared.errors import UsageError
 from shared.files.excerpts import size_of
-from shared.llm import ToolCall
+from shared.llm.messages import new_call
 from shared.text import clean
 
 from ...agent import Agent
@@ -38,18 +38,25 @@ def read_prompt(blocks: Sequence[Any], workspace: Path) -> Prompt:
         if block.type == "text":
             words = clean(block.text)
         elif block.type == "resource_link":
-            words = name_of(block.uri, workspace)
+            words = name_of(block.uri, workspace) + lines_in(block.uri)
         elif block.type == "resource":
             uri, text = block.resource.uri, getattr(block.resource, "text", None)
             words = name_of(uri, workspace)
             prompt.attached.append(Attached(words, words != uri, text))
+            words += lines_in(uri)
         else:
             raise UsageError(f"Pinocchio takes only text. Leave out the {block.type}.")
-        runs_on = prompt.text[-1:].isalnum() and words[:1].isalnum()
+        runs_on = prompt.text[-1:].strip() and not re.match(r"[.,;:?!)]*(\s|$)", words)
         prompt.text += f" {words}" if runs_on else words
     if not prompt.text.strip():
         raise UsageError("The prompt is empty.")
     return prompt
+
+
+def lines_in(uri: str) -> str:
+    """An editor gives a selection as #L71:72 or #L71-L72."""
+    found = re.search(r"^file:.*#L(\d+)(?:[:-]L?(\d+))?$", uri)
+    return f" (lines {found[1]} to {found[2] or found[1]})" if found else ""
 
 
 def name_of(uri: str, workspace: Path) -> str:
@@ -89,11 +96,14 @@ def with_attachments(agent: Agent, prompt: Prompt, text: str) -> str:
 
 
 def approve_reading(agent: Agent, path: str) -> None:
-    call: ToolCall = {
-        "id": "",
-        "type": "function",
-        "function": {"name": "read_file", "arguments": json.dumps({"path": path})},
-    }
-    request = agent.tools.check(call)
-    agent.gate.before_plan(request)
-    agent.gate.before_run(request, Action(run=str))
+    """The editor is told of it as a call, since a question must be about one."""
+    call = new_call("read_file", path=path)
+    agent.ui.show_call(call)
+    try:
+        request = agent.tools.check(call)
+        agent.gate.before_plan(request)
+        agent.gate.before_run(request, Action(run=str))
+    except (ValueError, OSError) as error:
+        agent.ui.show_result(call, f"error: {error}")
+        raise
+    agent.ui.show_result(call, "Attached by the editor.")

@@ -96,7 +96,7 @@ class Server:
 
     async def prompt(self, session_id: str, prompt: list[Any], **_: Any) -> Json:
         with as_errors():
-            session = await self.idle(session_id)
+            session = await self.idle(session_id, queue=True)
             if session.ui.closed:
                 raise Failure("This session has ended. Load it, or start a new one.")
             session.prompt = read_prompt(prompt, session.options.workspace)
@@ -106,7 +106,7 @@ class Server:
                 return {"stopReason": "cancelled"}
             if outcome.error:
                 raise Failure(outcome.error)
-        return {"stopReason": "end_turn"}
+        return {"stopReason": session.ui.stop_reason}
 
     async def cancel(self, session_id: str, **_: Any) -> None:
         if session_id in self.sessions:
@@ -125,10 +125,10 @@ class Server:
             raise RequestError(NOT_FOUND, "No such session is open. Load it first.")
         return self.sessions[session_id]
 
-    async def idle(self, session_id: str) -> Session:
-        """One thing at a time, though a turn that is stopping is worth waiting for."""
+    async def idle(self, session_id: str, queue: bool = False) -> Session:
+        """One thing at a time. A prompt waits: it may have overtaken its cancel."""
         while not (session := self.find(session_id)).ui.finished.done():
-            if not session.ui.stopping:
+            if not (queue or session.ui.stopping):
                 raise UsageError("This session is busy. Wait, or cancel its turn.")
             with suppress(Exception):
                 await finished(session)

@@ -7,18 +7,19 @@ import threading
 from collections.abc import Sequence
 from contextlib import closing
 from datetime import datetime
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from shared.cli import advice
-from shared.errors import Failure, NotInstalled, UsageError
+from shared.errors import Failure, NotInstalled, StepCap, UsageError
 from shared.launch import suggestion
 from shared.llm.endpoint import connect
 from shared.options import Options
 from shared.sessions.choosing import FOLDER
 
-from ...agent import build, main
+from ...agent import Agent, build, main
 from .. import Turn, installed
 from ..mcp.config import Verbatim, entries_in
 from .acp import EditorUI
@@ -68,15 +69,18 @@ class Session:
             model.http = cancellable(http, self.ui)
             plain = build(options)
             with closing(plain.session), installed(plain, options) as agent:
-
-                def wrap(turn: Turn) -> Turn:
-                    return lambda text: turn(with_attachments(agent, self.prompt, text))
-
-                agent.wrappers["acp"] = wrap
+                agent.wrappers["acp"] = lambda turn: partial(self.turn, agent, turn)
                 advice.review(agent, options)
                 if words := suggestion(options):
                     self.ui.notice(f"This is a script, not a real model. Try: {words}")
                 main(agent)
+
+    def turn(self, agent: Agent, turn: Turn, text: str) -> None:
+        try:
+            turn(with_attachments(agent, self.prompt, text))
+        except StepCap as cap:  # To the protocol, this is no error.
+            self.ui.stop_reason = "max_turn_requests"
+            self.ui.notice(str(cap))
 
     def add_servers(self) -> None:
         """The editor's MCP servers join those of --mcp, which win a clash of names."""

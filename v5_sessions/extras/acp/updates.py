@@ -21,6 +21,7 @@ from ...tools import inside
 
 KINDS = {"read_file": "read", "list_dir": "read", "search": "search"}
 KINDS |= {"write_file": "edit", "edit_file": "edit", "bash": "execute"}
+KINDS |= {"change_file": "edit"}
 STOPPED = "The turn ended before this call did."
 
 
@@ -98,7 +99,7 @@ class Calls:
         )
 
     def question(self, title: str, preview: object) -> Json:
-        """A file that the user named has no call, so its question stands alone."""
+        """A question about a summary's cost has no call, so it stands alone."""
         call = self.open[-1] if self.open else Call(next(self.ids), "", None)
         if not isinstance(preview, Diff) and not title.endswith(str(preview)):
             title = f"{title} {preview}"

@@ -1,5 +1,5 @@
 // Search over every page. A result leads to its heading, and marks the words there.
-const BLOCKS = "h1, h2, h3, p, li:not(:has(p)), tr, pre, figure";
+const BLOCKS = "h1, h2, h3, p, li:not(:has(p)), tr, pre";
 const LIMIT = 60;
 const box = document.getElementById("query");
 const page = document.getElementById("search");
