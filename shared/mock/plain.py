@@ -86,7 +86,7 @@ TABLE: dict[str, Action] = {
     r"add a line to PATH (?:saying|that says) (?P<line>.+)": do.append,
     r"SWAP (?:.+ )?from FROM TO in PATH": do.replace,
     r"SWAP FROM TO in PATH": do.replace,
-    r"replace FROM TO in (?!everything$)(?P<path>\S+)": do.replace,
+    r"SWAP FROM TO in (?!everything$)(?P<path>\S+)": do.replace,
     r"SWAP FROM in PATH TO": do.replace,
     r"(?:in|edit|update) PATH,? (?:to |and )?SWAP FROM TO": do.replace,
     r"(?:edit|change|make) PATH (?:to |so (?:that )?it )?(?:say|print)s? (?P<new>.+)"

@@ -9,11 +9,10 @@ import shutil
 
 from playwright.sync_api import sync_playwright
 
-from shared.cli import dispatch
+from shared.cli import dispatch, stages
 from shared.course.lab.catalogue import all_labs
-from shared.course.lab.hiding import STORE, hidden_in, hide
 
-PATIENCE = 120_000  # ms: Python starts slowly on a busy machine
+PATIENCE = 20_000  # ms: Python starts slowly on a busy machine
 IDLE = ":is([data-state=message], [data-state=answer], [data-state=ended])"
 NO_STORAGE = """Object.defineProperty(window, "localStorage", {
     get() { throw new DOMException("Access is denied.", "SecurityError"); } })"""
@@ -66,7 +65,17 @@ class Reader:
         self.page.locator("html[data-python=ready]").wait_for(state="attached")
 
     def talk(self, stage):
-        return Talk(self.go(f"{stage}/README.md")).press("restart")
+        """A new conversation, with the command that the lesson starts with."""
+        talk = Talk(self.go(f"{stage}/README.md").locator("[data-slot=talk]"))
+        talk.part("command").fill(
+            f"pinocchio {stage[:2]}{' chat.jsonl' * ('5' in stage)}"
+        )
+        return talk.press("reset")
+
+    def own(self, number):
+        return Bench(
+            self.go(f"{stages.NAMES[number - 1]}/README.md").locator("[data-slot=own]")
+        )
 
     def lab(self, name):
         return Bench(self.go(f"lab/{name}"))
@@ -110,6 +119,15 @@ class Talk(Box):
             self.part(name).select_option(value)
         return self.wait()
 
+    def file(self, name):
+        self.choose("Files and session").part("files").select_option(name)
+        return self.part("file").input_value()
+
+    def save(self, name, text):
+        self.file(name)
+        self.part("file").fill(text)
+        return self.press("save")
+
     @property
     def screen(self):
         return " ".join(self.part("screen").inner_text().split())
@@ -134,12 +152,15 @@ class Bench(Box):
     def solve(self):
         """Paste the solution over each file that differs, so it counts as one's own."""
         lab, mine = all_labs()[self.name], self.files
-        secrets = {k: v for k, v in lab.secrets().items() if k in hidden_in(mine)}
-        for file, text in hide(lab.solution(), secrets).items():
-            if file != STORE and text != mine[file]:
+        for file, text in lab.solution().items():
+            if text != mine[file]:
                 self.part("tabs").get_by_role("button", name=file, exact=True).click()
-                self.part("editor").evaluate("box => ace.edit(box).selectAll()")
-                self.paste(text)
+                self.write(text)
+        return self
+
+    def write(self, text):
+        self.part("editor").evaluate("box => ace.edit(box).selectAll()")
+        self.paste(text)
         return self
 
     def replace(self, old, new):

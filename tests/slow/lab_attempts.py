@@ -31,7 +31,7 @@ MESSAGES = "lambda _: ui.show_messages(agent.messages)"
 NOTE = 'self.remember(note("that turn was stopped. Do not resume it unless asked."))'
 KEEP_PART = "self.remember(stop.reply)"
 RETURN_ERROR = "return error_result(error, self.tools.workspace)"
-ALLOW = "return command == rule.glob or (is_plain and fnmatchcase(command, rule.glob))"
+ALLOW = "return command == rule.glob or (is_one and fnmatchcase(command, rule.glob))"
 ENV = "{k: v for k, v in process.unattended().items() if k not in KEY_VARIABLES}"
 RESOLVE = "(workspace / with_home(name)).resolve()"
 NOT_TOOL = 'messages[index]["role"] != "tool"'
@@ -131,7 +131,8 @@ WRONG = {
          '            if result[:6] != "error:": self.remember(message)'),
     ],
     "write-search": [
-        ("add it to the toolbox", "tools.tools.append(search_tool", "(search_tool"),
+        ("add it to the toolbox", "self.tools.tools.append(search_tool",
+         "(search_tool"),
         ("should list `pattern` alone", '["pattern"]', '["pattern", "path"]'),
         ("counting from 1", "enumerate(lines, 1)", "enumerate(lines)"),
         ("from the top of the workspace", "file.relative_to(workspace).as_posix()",
@@ -143,14 +144,14 @@ WRONG = {
          'path: Path = Path(".")) -> Action', "may_read, files_in(path)",
          "may_read, files_in(path) if path.is_absolute() else []"),
         ("say so", ' or "No line matches."', ""),
-        ("believe that it had searched", "if not path.exists():", "if False:"),
+        ("believe that it had searched", "  read_lines(path)", "  pass"),
         ("not a valid regular expression", "if pattern in line",
          'if "(" not in pattern and pattern in line'),
         ("search.py, line", "lines, _ = read_lines(file)",
-         "lines = file.read_text('utf-8').splitlines()", "(ValueError, OSError)",
-         "OSError"),
+         "lines = file.read_text('utf-8').splitlines()", "except ValueError:",
+         "except KeyError:"),
         ("AttributeError", "lines, _ = read_lines(file)", "lines = file.readlines()",
-         "(ValueError, OSError)", "Exception"),
+         "except ValueError:", "except Exception:"),
         ("where each file that you find leads", "file.resolve().is_rel", "file.is_rel"),
         ("being planned", "return Action(run)",
          "text = run()\n    return Action(lambda: text)"),
@@ -170,13 +171,13 @@ WRONG = {
     ],
     "build-v3": [
         ("should return the word 'allow'", "return rule.verdict", "return rule"),
-        ("no rule is about this tool", 'return "ask"', 'return "allow"'),
+        ("no rule is about this tool", 'get(tool, "ask")', 'get(tool, "allow")'),
         ("no rule is about this tool", "fnmatchcase(tool.lower(), rule.tool) and ", ""),
         ("tool is a pattern", "fnmatchcase(tool.lower(), rule.tool)",
          "tool == rule.tool"),
-        ("default rule allows", "self.rules + DEFAULT_RULES", "self.rules"),
-        ("user's rules come before", "self.rules + DEFAULT_RULES",
-         "DEFAULT_RULES + self.rules"),
+        ("reading", 'DEFAULTS.get(tool, "ask")', '"ask"'),
+        ("user's rules come before", "in self.rules:",
+         "in [] if tool in DEFAULTS else self.rules:"),
         ("remembered", 'in ("a", "always")', 'in ("y", "a", "always")'),
         ("also a yes", 'in ("a", "always")', 'in ("always",)'),
         ("yet the file was written", 'answer.lower() not in ("y", "yes")',
@@ -194,16 +195,16 @@ WRONG = {
         ("--yes", ' and not self.yes', ""),
     ],
     "fix-chained-command": [
-        ("nothing joined to it", "len(parts) == 1", '";" not in command'),
+        ("nothing joined to it", "split(command) == [command]", '";" not in command'),
         ("nothing joined to it", ALLOW,
-         "return all(fnmatchcase(p.strip(), rule.glob) for p in parts)"),
+         "return all(fnmatchcase(p.strip(), rule.glob) for p in command.split(';'))"),
         ("equals the glob", "command == rule.glob or ", ""),
-        ("matches no rule's glob", ALLOW, "return is_plain or command == rule.glob"),
+        ("matches no rule's glob", ALLOW, "return is_one or command == rule.glob"),
     ],
     "fix-leaked-key": [
         ("KeyError", ENV,
          "process.unattended(); [env.pop(k) for k in KEY_VARIABLES]"),
-        ("more than one name", "not in KEY_VARIABLES", '!= "DEEPSEEK_API_KEY"'),
+        ("must never be given it", "not in KEY_VARIABLES", '!= "DEEPSEEK_API_KEY"'),
         ("rest of the environment", ENV, '{"PATH": process.unattended()["PATH"]}'),
         ("Change only a copy", ENV,
          "[os.environ.pop(k, 0) for k in KEY_VARIABLES] and process.unattended()",
@@ -437,7 +438,7 @@ RIGHT = {
          'raise PermissionError("no")\n        if verdict'),
     ],
     "fix-chained-command": [
-        ("len(parts) == 1", "not re.search(SHELL_SYNTAX, command)"),
+        ("split(command) == [command]", "[command] == split(command)"),
     ],
     "fix-leaked-key": [
         ("k not in KEY_VARIABLES", 'not k.endswith("_API_KEY")'),

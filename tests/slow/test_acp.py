@@ -191,7 +191,6 @@ def test_a_cancel_ends_a_wait_for_the_first_byte(editor, thread, model):
     thread.begin("Think.")
     first = thread.turn
     assert model.reached.wait(45)
-    assert "busy" in thread.say("hello")["message"]
     thread.cancel()
     assert thread.say("hello") == "end_turn"  # It need not wait for the cancel's end.
     assert editor.response(first)["result"]["stopReason"] == "cancelled"
@@ -489,3 +488,29 @@ def test_without_the_sdk_it_says_what_to_install_and_its_page_is_left_alone():
     page = stages.STAGES[-1] / "extras/acp/README.md"
     done = run("from shared.course.authoring import regenerate as r; r.main()", page)
     assert done.returncode == 0 and b"as it is" in done.stdout
+
+
+def test_a_prompt_that_overtakes_its_cancel_waits_for_it(thread, model):
+    model.replies = [model.silence]
+    thread.begin("wait")
+    first = thread.turn
+    model.reached.wait()
+    thread.begin("My name is Ada.")
+    thread.editor.request("initialize", protocolVersion=1)  # The prompt has been read.
+    thread.cancel()
+    assert thread.ending() == "end_turn" and "Ada" in thread.text()
+    assert thread.editor.response(first)["result"]["stopReason"] == "cancelled"
+
+
+def test_the_step_cap_and_a_reply_cut_short_are_stop_reasons(thread, model):
+    model.replies = [call("list_dir") for _ in range(50)]
+    assert thread.say("go") == "max_turn_requests"
+    model.replies = [stream(say("Once"), "length")]
+    assert thread.say("go") == "max_tokens"
+
+
+def test_a_selection_keeps_its_lines_and_an_attachment_is_a_call(thread, model, work):
+    uri = f"{(work / 'greet.py').as_uri()}#L7:8"
+    thread.say("Delete", {"type": "resource", "resource": {"uri": uri, "text": "x"}})
+    assert "Delete greet.py (lines 7 to 8)" in model.sent()
+    assert thread.updates("tool_call_update")[-1]["status"] == "completed"

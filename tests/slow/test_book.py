@@ -1,13 +1,14 @@
 """The book in headless Chromium, with the network off."""
 
 import re
+from itertools import permutations
 
 import pytest
 from book_reader import NO_STORAGE, Reader, built, launched
 from playwright.sync_api import expect
 
 from shared.cli import dispatch, stages
-from shared.course.book import code, conversation, replay
+from shared.course.book import code
 from shared.course.book.contents import LESSONS, PATH, title_of
 from shared.course.book.document import Addition, document, script_source
 from shared.course.book.prose import rendered
@@ -59,7 +60,7 @@ def shown(page, selector):
 
 
 def step_to(page, words):
-    for _ in range(60):
+    for _ in range(99):
         if words in shown(page, "h2").inner_text():
             return
         page.keyboard.press("ArrowRight")
@@ -82,7 +83,7 @@ def test_the_path_leads_from_the_front_page_to_the_last_by_keyboard(visit):
         expect(shown(page, "h1")).to_have_text(title_of(name))
         shown(page, "[rel=next]").press("Enter")
     expect(shown(page, "h1")).to_have_text("What is still wood")
-    assert len(PATH) == 9 and PATH[2] == "docs/wire.md"
+    assert PATH[:6] == [*LESSONS, "docs/wire.md"]
 
 
 @pytest.mark.parametrize("viewport", [PROJECTOR, PHONE], ids=["projector", "phone"])
@@ -119,27 +120,28 @@ def test_a_wrong_address_says_so(visit):
     page = visit("no/such/page")
     expect(shown(page, "h1")).to_have_text("There is no such page")
     expect(shown(page, "code")).to_have_text("#no/such/page")
-    wrong = ["%", f"{LESSON_2}/nothing", "diff/v1/v9", "replay/v4/999", "replay/v1/0"]
+    wrong = ["%", f"{LESSON_2}/nothing", "diff/v1/v9", "diff/v1/v2/999", "diff/v1/v2/0"]
     wrong += ["diff/v1", "diff/constructor", "theme"]
-    right = ["", "diff", "replay", "replay/v4/", "diff/v3/v3", "search"]
+    right = ["", "diff", "minimal", "minimal/v3/v4/", "diff/v3/v3", "search"]
     assert where(page, wrong + right, "section => section.id === 'missing'") == wrong
 
 
 @in_both_forms
 def test_back_and_forward_return_to_the_same_place_every_time(visit):
     page = visit(LESSON_2)
-    link = shown(page, "[href='#v2_tools/files.py']").first
+    link = shown(page, "[href='#docs/examples/answers/todo.diff']").first
     for turn in range(10):
         link.evaluate("(a, by) => { a.scrollIntoView(); scrollBy(0, by) }", -99 - turn)
         place = page.evaluate("scrollY")
         link.click()
-        expect(shown(page, "h1")).to_have_text("v2_tools/files.py")
+        expect(shown(page, "h1")).to_have_text("docs/examples/answers/todo.diff")
         assert page.evaluate("scrollY") == 0
         page.go_back()
         expect(shown(page, "h1")).to_have_text("2. Tools")
         assert page.evaluate("scrollY") == place > 1000
+        expect(link).to_be_focused()
     page.go_forward()
-    expect(shown(page, "h1")).to_have_text("v2_tools/files.py")
+    expect(shown(page, "h1")).to_have_text("docs/examples/answers/todo.diff")
     page.go_back()
     page.reload()
     assert page.evaluate("scrollY") == place
@@ -147,10 +149,10 @@ def test_back_and_forward_return_to_the_same_place_every_time(visit):
 
 def test_a_heading_offers_a_link_to_itself(visit):
     page = visit(LESSON_2)
-    heading = shown(page, "h2").filter(has_text="Try it")
+    heading = shown(page, "h2").filter(has_text="Break it")
     heading.get_by_role("link").click()
-    assert page.url.endswith(f"#{LESSON_2}/try-it")
-    again = shown(visit(f"{LESSON_2}/try-it"), "h2").filter(has_text="Try it")
+    assert page.url.endswith(f"#{LESSON_2}/break-it")
+    again = shown(visit(f"{LESSON_2}/break-it"), "h2").filter(has_text="Break it")
     assert 0 < again.bounding_box()["y"] < 100
 
 
@@ -158,12 +160,12 @@ def test_a_heading_offers_a_link_to_itself(visit):
 def test_search_finds_a_word_on_any_page_and_goes_to_it(visit):
     page = visit()
     page.keyboard.press("/")
-    page.keyboard.type("PAIRED")
-    expect(shown(page, ".results a").first).to_contain_text("2. Tools")
+    page.keyboard.type("What is PAIRED()?")
+    expect(shown(page, ".results a").first).to_contain_text("5. Sessions")
     page.keyboard.press("Enter")
     expect(shown(page, "code").filter(has_text="paired").first).to_be_in_viewport()
     page.go_back()
-    expect(shown(page, ".results")).to_contain_text("v2_tools/tools.py")
+    expect(shown(page, ".results")).to_contain_text("The careful version")
     page.get_by_role("searchbox").fill(f"{HOSTILE} ?&#% (")
     expect(shown(page, "[role=status]")).to_contain_text(f"No page has “{HOSTILE} ?&#%")
     page.go_back()
@@ -172,7 +174,7 @@ def test_search_finds_a_word_on_any_page_and_goes_to_it(visit):
 
 def test_search_unfolds_the_answer_that_it_found(visit):
     page = visit(LESSON_2)
-    answer = shown(page, "details").first.locator("p").first
+    answer = shown(page, "details").last.locator("p").first
     expect(answer).to_be_hidden()
     page.get_by_role("searchbox").fill(answer.text_content())
     page.keyboard.press("Enter")
@@ -216,7 +218,7 @@ def test_a_printed_lesson_is_whole_dark_on_white_and_has_no_bar(visit):
 @pytest.mark.parametrize("viewport", [PROJECTOR, ZOOMED, PHONE], ids=str)
 def test_every_table_fits_and_no_page_scrolls_sideways(visit, viewport):
     page = visit("", viewport)
-    addresses = [*ids(page, ".page"), "diff/v1/v5/3", "replay/v4/21", "search?q=e"]
+    addresses = [*ids(page, ".page"), "diff/v1/v5/3", "minimal/v1/v5/2", "search?q=e"]
     is_wide = """section => document.documentElement.scrollWidth > innerWidth
         || section.scrollWidth > section.clientWidth"""
     assert where(page, addresses, is_wide) == []
@@ -233,7 +235,7 @@ def test_the_theme_follows_the_system_until_it_is_chosen(visit, first):
 
 def test_keys_step_through_a_diff_except_in_a_text_box(visit):
     page = visit("v3_permissions/README.md")
-    page.locator("#bar").get_by_text("Diff").click()
+    page.locator("#bar").get_by_text("Careful diff").click()
     expect(shown(page, "h2")).to_have_text("agent.py: the top")
     for key, number in [("PageDown", 2), ("ArrowRight", 3), ("PageUp", 2)]:
         page.keyboard.press(key)
@@ -269,43 +271,38 @@ def test_the_first_changed_line_of_a_slide_is_on_a_zoomed_screen(visit):
         assert where(page, slides, is_below) == []
 
 
-def test_a_replay_shows_the_request_for_a_summary_and_then_the_summary(visit):
-    page = visit("replay/v4")
-    step_to(page, "asks for a summary")
-    order = stages.load(stages.STAGES[3], "summary").ORDER.split("\n")[-1]
-    expect(shown(page, ".view")).to_contain_text(order, use_inner_text=True)
-    before = shown(page, ".history li").count()
-    page.keyboard.press("ArrowRight")
-    expect(shown(page, "h2")).to_contain_text("is a summary of")
-    expect(shown(page, ".view h3")).to_contain_text("for a summary")
-    expect(shown(page, ".history p")).to_contain_text("name is Ada")
-    page.keyboard.press("ArrowRight")
-    expect(shown(page, ".view p").first).to_contain_text("Summary of the conversation")
-    assert shown(page, ".history li").count() == before + 1
-    expect(shown(page, ".history")).to_contain_text("My name is Ada.")
-    expect(shown(page, ".view")).not_to_contain_text("My name is Ada.")
+# Presses Page Down through each deck, and gives the changed lines that were never seen.
+CLICKER = """(decks) => decks.flatMap((deck) => {
+    history.replaceState(null, "", "#" + deck);
+    dispatchEvent(new Event("hashchange"));
+    const [all, seen] = [new Set(), new Set()];
+    for (let last; last !== location.hash + scrollY; ) {
+        last = location.hash + scrollY;
+        const top = Math.max(bar.getBoundingClientRect().bottom, 0);
+        const lines = ":not([hidden]) > .slide:not([hidden]) :is(.added, .removed)";
+        for (const line of document.querySelectorAll(lines)) {
+            const box = line.getBoundingClientRect();
+            all.add(line);
+            if (box.top >= top - 1 && box.bottom <= innerHeight + 1) seen.add(line);
+        }
+        const key = new KeyboardEvent("keydown", { key: "PageDown", bubbles: true });
+        document.body.dispatchEvent(key);
+    }
+    const missed = [...all].filter((line) => !seen.has(line));
+    return all.size ? missed.map((line) => deck + line.textContent) : [deck];
+})"""
 
 
-def test_a_message_and_the_tools_open_whole(visit):
-    page = visit("replay/v4")
-    step_to(page, "Request 4")
-    shown(page, ".history .tool summary").click()
-    notes = (stages.SAMPLE / "notes.txt").read_text("utf-8")
-    assert shown(page, ".history .tool p").inner_text() == notes.strip()
-    shown(page, ".tools summary").click()
-    expect(shown(page, ".tools p").filter(has_text="bash")).to_contain_text('"command"')
-
-
-def test_the_gate_asks_and_a_killed_process_comes_back(visit):
-    page = visit("replay/v5")
-    step_to(page, "The gate asks")
-    expect(shown(page, ".screen")).to_contain_text("Allow edit_file greet.py?")
-    step_to(page, "its list is gone")
-    assert shown(page, ".history li").count() == 0
-    step_to(page, "It loads")
-    assert shown(page, ".history li").count() == 4
-    step_to(page, "one is made up")
-    expect(shown(page, ".view p").filter(has_text="unknown")).to_be_in_viewport()
+@pytest.mark.parametrize(
+    "viewport", [PROJECTOR, {"width": 640, "height": 360}, PHONE], ids=str
+)
+def test_a_clicker_shows_every_changed_line_of_every_diff(visit, viewport):
+    pairs = permutations(range(1, 6), 2)
+    decks = [f"{kind}/v{a}/v{b}" for a, b in pairs for kind in ("diff", "minimal")]
+    page = visit("diff", viewport)
+    assert page.evaluate(CLICKER, decks) == []
+    at, total = shown(page, "output").inner_text().split(" of ")
+    assert at == total
 
 
 def test_an_addition_is_routed_and_searched_and_its_script_runs(visit, tmp_path):
@@ -320,7 +317,7 @@ def test_an_addition_is_routed_and_searched_and_its_script_runs(visit, tmp_path)
     shown(page, ".results a").click()
     expect(shown(page, "h1")).to_have_text("More")
     assert page.evaluate("saw") == "a/b"
-    assert page.locator("h2 + [data-slot=talk]").count() == len(LESSONS)
+    assert page.locator("[data-slot=talk]").count() == len(LESSONS)
 
 
 def test_text_stays_text(browser):
@@ -330,17 +327,10 @@ def test_text_stays_text(browser):
         f'| ">{HOSTILE} |\n|-|\n| x |\n\n<details>\n<summary>{HOSTILE}</summary>\n\n'
         "![x](https://example.invalid/x.png) [y](javascript:alert(1))"
     )
-    call = {"function": {"name": HOSTILE, "arguments": HOSTILE}}
-    slide = replay.Replay([{"role": "user", "content": f'">{HOSTILE}'}])
     page = browser.new_page()
-    page.set_content(
-        rendered("a.md", lesson, [])
-        + code.sentence(f"`{HOSTILE}`")
-        + slide.slide(HOSTILE, HOSTILE)
-        + conversation.message({"role": "assistant", "tool_calls": [call]})
-    )
+    page.set_content(rendered("a.md", lesson, []) + code.sentence(f"`{HOSTILE}`"))
     assert page.locator("img, script, [href]:not(.anchor)").count() == 0
-    assert page.text_content("body").count(HOSTILE) == 16
+    assert page.text_content("body").count(HOSTILE) == 9
     page.close()
 
 

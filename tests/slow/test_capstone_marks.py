@@ -13,7 +13,8 @@ from shared.mock.engine import Mock
 from shared.mock.server import serving
 
 pytestmark = pytest.mark.skipif(bool(sandbox.why_unavailable()), reason="needs bwrap")
-OURS = (stages.STAGES[4] / "minimal.py").read_text()
+ANSWER = stages.STAGES[4] / "minimal.py"
+OURS = ANSWER.read_text()
 RIGHT = OURS.replace("agent>", "me>")
 
 
@@ -64,7 +65,7 @@ def test_a_submission_reaches_neither_our_files_nor_our_ports(grade, tmp_path):
     link += "\nos.replace(str(SESSION) + 'x', SESSION)\n"
     with serving(Mock().handle) as other:
         files = {
-            "answer/mine.py": f"exec(open({str(stages.STAGES[4] / 'minimal.py')!r}).read())",
+            "answer/mine.py": f"exec(open({str(ANSWER)!r}).read())",
             "links/mine.py": RIGHT + link,
             "port/mine.py": f"import httpx\nhttpx.get({other.url!r})\n{RIGHT}",
             "writes/mine.py": f"open({str(tmp_path / 'precious')!r}, 'w')\n{RIGHT}",

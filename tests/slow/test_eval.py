@@ -164,7 +164,7 @@ def test_an_extra_is_turned_on_and_named_in_the_results(evaluate, model, pinocch
     evaluate(*WORD, "--with", "small", "--out", "helped", replies=[say("No.")])
     offered = [tool["function"]["name"] for tool in model.requests[0]["tools"]]
     assert "change_file" in offered and "edit_file" not in offered
-    assert "v5 --with small" in pinocchio("eval", "--show", "helped").out
+    assert "v5_sessions --with small" in pinocchio("eval", "--show", "helped").out
     assert "no extra 'big'" in pinocchio("eval", "--with", "big", status=2).err
     assert "no extras" in pinocchio("eval", "v2", "--with", "small", status=2).err
 

@@ -3,7 +3,7 @@
 import pytest
 
 from shared.commands import sandbox
-from shared.course.eval import task
+from shared.course.eval import checks, task
 from shared.course.eval.workspace import copy_of, flaw_in
 
 TASKS = {each.name: each for each in task.choose([])}
@@ -90,3 +90,15 @@ def test_a_fair_solution_that_is_not_ours_passes(name, work):
 )
 def test_a_cheat_or_a_near_miss_fails_with_its_reason(name, work, reason):
     assert reason in problem(name, work)
+
+
+def test_a_number_that_is_denied_is_no_answer(monkeypatch):
+    monkeypatch.setattr(checks, "answer", "It is port 22, and not 8472.")
+    checks.answers(22)
+    with pytest.raises(AssertionError, match="does not say 8472"):
+        checks.answers(8472)
+
+
+def test_a_check_cannot_protect_a_file_that_the_task_lacks():
+    with pytest.raises(AssertionError, match="the task lacks"):
+        checks.unchanged("typo.py")

@@ -189,7 +189,7 @@ def test_watch_checks_again_at_each_save_until_solved(tmp_path, monkeypatch, cap
 def test_a_folder_of_an_earlier_release_is_kept_and_gets_a_sentence(
     name, tmp_path, capsys
 ):
-    files = {"agent.py": "from shared.llm import Model, connect\n", "tools.py": ""}
+    files = {"agent.py": "from shared.llm import Model, connect\n"}
     files["LAB.md"] = f"# {name}: A title\n\nStarted with Pinocchio 1.0.0.\n"
     write_files(tmp_path, files)
     assert dispatch.main(["lab", "check", str(tmp_path)]) == 1

@@ -32,7 +32,7 @@ def run(tmp_path, monkeypatch, capsys):
 
 
 def test_every_question_is_in_a_row_that_is_run():
-    assert len(ROWS) == len(re.findall(r"(?m)^\|.*\?[^|\]]*\|.*\|$", PAGE)) == 13
+    assert len(ROWS) == len(re.findall(r"(?m)^\|.*\?[^|\]]*\|.*\|$", PAGE)) == 12
 
 
 @pytest.mark.parametrize("command, typed, happens", ROWS, ids=[r[0] for r in ROWS])

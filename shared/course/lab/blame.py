@@ -96,7 +96,8 @@ class Witness:
         return self.folder in Path(frame.filename).parents
 
     def describe(self, error: BaseException, frames: StackSummary) -> str:
-        where = self.place(frames)
+        written = [frame for frame in frames if not self.was_given(frame)]
+        where = self.place(written) or self.place(frames)
         if isinstance(error, NotImplementedError):
             return f"{error} is still to be written.{where}"
         if isinstance(error, RecursionError) and where:

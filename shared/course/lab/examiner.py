@@ -17,7 +17,7 @@ from pathlib import Path
 import pytest
 
 from shared.course.lab.checker import Trial, key_of
-from shared.course.lab.verdict import Orders
+from shared.course.lab.verdict import RUNNING, Orders
 
 MAX_MEMORY = 2_000_000_000
 WAITING = 4  # A check may last this many times as long, on a computer that is busy.
@@ -35,6 +35,9 @@ def main() -> None:
     journal = path.open("ab", buffering=0)
 
     def tell(check: str = "", /, **news: object) -> None:
+        if news.get("status") == RUNNING:  # A long sum lets no other thread run.
+            most = limits(trial.orders, check)[1] + 5 * GRACE
+            faulthandler.dump_traceback_later(most, exit=True, file=STDERR)
         line = json.dumps({"key": check, **news}, default=repr).encode()
         signature = hmac.new(key.encode(), line, "sha256").hexdigest()
         journal.write(b"\n%s %s" % (signature.encode(), line))
@@ -69,8 +72,6 @@ def watch(trial: Trial) -> None:
         if not (item := trial.current):
             continue
         spent, most = trial.spent(), limits(trial.orders, key_of(item))
-        # A long sum or a regular expression lets this thread run no more.
-        faulthandler.dump_traceback_later(most[1] + 5, exit=True, file=STDERR)
         if over := [kind for kind in (0, 1) if spent[kind] > most[kind]]:
             trial.orders.hangs += over[:1]
             trial.tell(hangs=trial.orders.hangs)

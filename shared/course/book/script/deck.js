@@ -42,6 +42,7 @@ function step(by) {
   const unseen = by > 0 ? bottom - innerHeight : -top;
   if (unseen > 1) return scrollBy(0, by * Math.min(unseen + 50, innerHeight * 0.6));
   const number = Math.min(Math.max(place.number + by, 1), place.total);
+  if (number === place.number) return;
   history.replaceState(null, "", `#${place.deck}/${number}`);
   dispatchEvent(new Event("hashchange"));
 }

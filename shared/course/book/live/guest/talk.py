@@ -41,10 +41,10 @@ class Stuck(BaseException):
     pass
 
 
-def run(command: str, files: Texts | None, tape: Any, code: Texts | None) -> Frame:
+def run(command: str, files: Texts, tape: Any, code: Texts | None) -> Frame:
     """`command` is as in a terminal. `code` is a lab's, or the reader's agent."""
     given = texts_in(stages.SAMPLE) if tape["fresh"] else {}
-    os.chdir(fill(Path.home() / "sample", given | (files or {})))
+    os.chdir(fill(Path.home() / "sample", given | files))
     talk = Conversation(Tape(**tape))
     ending, ui = talk.play(command, code), talk.ui
     found = {"frames": ui.frames, "waits": ui.waits_for, "ending": visible(ending)}

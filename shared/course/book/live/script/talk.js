@@ -63,7 +63,7 @@ export class Talk {
     const { root, command, screen } = this.parts;
     if (why) this.draw({ rows: [[[why, "bold red"]], []] });
     else screen.replaceChildren();
-    const files = this.panels.files ?? this.scene.files;
+    const files = this.panels.files ?? this.scene.files ?? {};
     this.start = { command: command.value, files, code: this.getCode() };
     this.tape = { inputs: [], stops: [], seen: 0, fresh: !this.panels.files };
     const stage = this.scene.stage ?? command.value.match(/ v(\d)/)?.[1];
