@@ -11,14 +11,17 @@ function route() {
   const [path, query] = location.hash.slice(1).split("?");
   const target = find(path || "start");
   show(target?.closest("main > section") ?? missing);
+  if (current !== before) announce(before); // First, since a page may then grow.
   if (target && target !== current) target.scrollIntoView();
   else scrollTo(0, 0);
   const detail = { path, target, words: new URLSearchParams(query).get("q") ?? "" };
   const options = { detail, bubbles: true, cancelable: true };
-  if (!current.dispatchEvent(new CustomEvent("arrive", options))) show(missing);
+  if (!current.dispatchEvent(new CustomEvent("arrive", options))) {
+    show(missing);
+    announce(before);
+  }
   shownHash = location.hash;
   missing.querySelector("code").textContent = location.hash;
-  if (current !== before) announce(before);
   if (history.state) restorePlace(history.state);
 }
 
