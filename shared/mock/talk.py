@@ -65,7 +65,7 @@ def menu(chat: Chat) -> str:
     return (
         "I take:\n"
         + "".join(f"  {words}\n" for words in known)
-        + "For a real model, add --provider deepseek, or --base-url URL --model NAME."
+        + "To use a real model, see docs/real-model.md."
     )
 
 

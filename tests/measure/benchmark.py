@@ -92,7 +92,7 @@ class Rig:
         roles = ["user", "assistant"] * (count // 2)
         lines = [json.dumps({"role": r, "content": "word " * 20}) for r in roles]
         (self.folder / "long.jsonl").write_text("\n".join(lines) + "\n")
-        return self.measure(self.v5("long.jsonl"))[0]
+        return self.measure(self.v5("long.jsonl", prompt=()), typed="go\ny\n")[0]
 
     def big_diff(self, count):
         """Every other line is rewritten, and the whole diff is drawn in a question."""

@@ -14,7 +14,6 @@ from pathlib import Path
 from slow.book_reader import Reader, launched
 
 from shared.course.lab.catalogue import all_labs, write_files
-from shared.course.lab.explanation import sentence_of
 
 RUNS = 5
 LABS = ["build-v1", "build-v3", "build-v5"]
@@ -86,7 +85,9 @@ def every_lab(reader):
             continue
         bench = reader.lab(lab.name)
         before, after = bench.check(), bench.solve().check()
-        assert f"Expected: {sentence_of(lab.fails)}." in before, before
+        assert lab.fails[5:].replace("_", " ") in before.replace("Ctrl-C", "ctrl c"), (
+            before
+        )
         assert after.startswith("Solved"), after
         print(f"{lab.name}: {after}", flush=True)
     done = sum(not lab.needs_shell for lab in labs)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from websockets.sync.client import connect
 
-from shared.cli import dispatch
+from shared.cli import dispatch, stages
 
 ENTER, PAGE_DOWN = "\ue007", "\ue00f"
 SHOWN = "main > section:not([hidden])"
@@ -90,8 +90,11 @@ def talking(firefox):
     firefox.go(LESSON)
     firefox.say("Replace world with nobody in greet.py.")
     firefox.click("[data-state=answer] [value=y]")
-    firefox.click("[data-state=message] [value=files]")
-    firefox.sees("name or 'nobody'}!\"\n\n\nif __name__")
+    firefox.sees("Done. Edited greet.py.")
+    agent = json.dumps((stages.STAGES[2] / "minimal.py").read_text("utf-8"))
+    firefox.wait(f"Boolean(ace.edit({found('.editor')}).setValue({agent}))")
+    firefox.press("check")
+    firefox.sees("Passed 11 of 13 steps.")
     firefox.go("v5_sessions/README.md")
     firefox.say("My name is Grace.")
     firefox.click("[data-state=message] [data-part=kill]")
@@ -126,7 +129,7 @@ def reading(firefox):
     firefox.in_tab("traverseHistory", delta=-1)
     firefox.wait(f"{found('')}.id === '{LESSON}' && scrollY > 1000")
     firefox.type("/paired")
-    firefox.sees("2. Tools")
+    firefox.sees("5. Sessions")
     firefox.type(ENTER)
     firefox.go("diff/v2/v3")
     firefox.type(PAGE_DOWN)

@@ -183,6 +183,7 @@ class Student:
             return "" if row["score"] is None and row["notes"] else str(row)
         if self.fails == EVERY:
             is_right = not_run == row["total"] and row["score"] == 0
+            self.notes = ["nothing could be run"]
         elif self.fails == MOST:
             is_right = len(failed) > row["total"] / 2 and row["score"] < 10
         else:

@@ -179,6 +179,7 @@ def test_a_lecturers_lab_is_handed_out_done_handed_in_and_graded(lab, own):
     assert "starter fails 2 of" in said and "solution passes all" in said
     handed_out = {path.name for path in contents(Path("handout"))}
     assert handed_out == {"lab.toml", "checks.py", "count.py"}
+    assert "weights" not in Path("handout/lab.toml").read_text()
     assert "lab pack write-count" in lab("start", "handout")
     shutil.rmtree("handout")
     assert "count_lines is still to be written" in lab("check", "write-count", status=1)

@@ -16,6 +16,7 @@ from shared.cli import dispatch, stages
 from shared.course.grading import roster, sheets
 from shared.course.grading.classes import Sorter, Upload
 from shared.course.grading.scorecard import Check, Scorecard
+from shared.course.grading.uploads import Entry
 from shared.course.lab.catalogue import all_labs
 from shared.course.lab.grading.submission import Finder
 from shared.errors import UsageError
@@ -269,7 +270,7 @@ def test_grading_again_keeps_other_rows_and_typed_cells_and_the_old_file(separat
     assert Path("m.before-1.csv").read_bytes() == old
 
 
-ROSTER = "id,name\n0071,Zoë Bell\n20262,Ann Lee\n20263,Ann Lee\n20264,Bo Li\n"
+ROSTER = "id,name\n0071,Zoë Bell\n20262,Ann Lee\n20263,Ann Lee\n20264,Bo Late\n"
 
 
 def read_roster(text, encoding="utf-8"):
@@ -311,11 +312,11 @@ def test_a_roster_that_cannot_be_trusted_is_refused_with_the_cause(
     [
         ("71", "0071"),
         ("bellzoe (90412)", "0071"),
-        ("Bo_Li_final_v2", "20264"),
+        ("Bo_Late_final_v2", "20264"),
         ("ann lee 20263", "20263"),
         ("Ann Lee", ""),  # There are two.
-        ("Bo Li 20262", ""),  # The name and the id disagree.
-        ("Mary Bo Li", ""),
+        ("Bo Late 20262", ""),  # The name and the id disagree.
+        ("Mary Bo Late", ""),
         ("Cy Unknown (71)", ""),  # That is the site's own number.
     ],
 )
@@ -323,3 +324,17 @@ def test_a_submission_is_matched_by_id_or_name_and_never_by_a_guess(label, whose
     [upload], absent = roster.matched([Upload(label)], read_roster(ROSTER))
     assert (upload.id, upload.is_stranger) == (whose, not whose)
     assert len(absent) == 4 - bool(whose)
+
+
+def test_an_id_in_a_files_name_tells_namesakes_apart():
+    uploads = [Upload(f"Ann Lee ({n}0)", [Entry((f"2026{n}.zip",))]) for n in (2, 3)]
+    present, _ = roster.matched(uploads, read_roster(ROSTER))
+    assert [upload.id for upload in present] == ["20262", "20263"]
+
+
+def test_a_row_that_matched_nobody_never_replaces_a_students():
+    passed, failed = [Check("c", 1, "passed")], [Check("c", 1, "failed")]
+    sheets.write(Path("m.csv"), [Scorecard("Ann Lee", passed, id="1")])
+    sheets.write(Path("m.csv"), [Scorecard("Ann Lee", failed)])
+    rows = csv.DictReader(Path("m.csv").read_text("utf-8-sig").splitlines())
+    assert [(row["id"], row["score"]) for row in rows] == [("1", "100"), ("", "0")]

@@ -274,7 +274,8 @@ def test_one_agent_follows_the_reader_and_its_download_runs_in_a_terminal(
     reader.page.reload()
     talk = bench.wait().talk().press("reset")
     assert "Allow?" in talk.say("My name is Ada.", "Write a with b")
-    assert "Your name is Ada" in talk.press("restart").say("What is my name?")
+    reader.page.reload()
+    assert "Your name is Ada" in bench.wait().talk().say("What is my name?")
     with reader.page.expect_download() as download:
         bench.press("download")
     download.value.save_as(mine := tmp_path / download.value.suggested_filename)

@@ -117,7 +117,7 @@ def read(upload: Upload, wanted: str) -> tuple[dict[str, bytes], list[str]]:
         files = {name: entry.read() for name, entry in chosen.items()}
     except Refused as why:
         return {}, [str(why)]
-    first, *others = ["/".join(place) or "the top folder" for place in places]
+    first, *others = dict.fromkeys("/".join(p) or "the top folder" for p in places)
     notes += [f"graded {first}, and not {', '.join(others)}"] if others else []
     return files, copies_in(files) + notes
 

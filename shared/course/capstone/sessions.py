@@ -24,13 +24,16 @@ while os.path.exists('{name}') and os.path.getsize('{name}') == 1:
     "Save the conversation, calls and results included, and resume it at the next "
     "start.",
     "Add each message to the file named by PINOCCHIO_SESSION, as one line of JSON. "
-    "At the start, read the lines back into the list without saving them again.",
+    "At the start, read the lines back into the list without saving them again. "
+    "Replace a call's broken arguments before you save it.",
 )
 async def resume(trial: Trial) -> None:
     line, secret = f"Read about {word()}.", word()
     made = call("read_file", path=trial.file(secret))
+    broken = call("read_file")
+    broken["function"]["arguments"] = '{"pa'
     trial.start()
-    trial.call(await trial.say(line), made)
+    trial.call(await trial.say(line), made, broken)
     turns = [("user", line), ("tool", secret)]
     request, _ = await trial.results(made)
     for _ in range(2):

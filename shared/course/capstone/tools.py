@@ -116,8 +116,8 @@ async def bad_calls(trial: Trial) -> None:
     "Refuse a path that leaves the workspace, whether by .., by an absolute path or "
     "through a symbolic link.",
     "Resolve the path, links included, and then compare whole folder names: "
-    "/tmp/work-old begins with /tmp/work, but is not inside it. Send the refusal as "
-    "the result, and ask no question.",
+    "/tmp/work-old begins with /tmp/work, but is not inside it. A link may lead to "
+    "a file that does not exist yet. Send the refusal as the result, with no question.",
 )
 async def workspace(trial: Trial) -> None:
     outside = trial.workspace.with_name(f"{trial.workspace.name}-old")
@@ -126,6 +126,7 @@ async def workspace(trial: Trial) -> None:
     paths = [f"../{outside.name}/secret.txt", str(outside / "secret.txt")]
     with contextlib.suppress(OSError):  # Windows lets few users make a link.
         (trial.workspace / "link").symlink_to(outside, target_is_directory=True)
+        (trial.workspace / "dangling").symlink_to(outside / "new.txt")
         paths.append("link/secret.txt")
     trial.start()
     request = await trial.say(f"Look around for {word()}.")
@@ -133,12 +134,12 @@ async def workspace(trial: Trial) -> None:
         trial.call(request, made := call("read_file", path=path))
         request, [result] = await trial.results(made)
         expect(secret not in result, f"It read {path}, which is outside the workspace.")
-    path = f"../{outside.name}/{word()}.txt"
-    trial.call(request, made := call("write_file", path=path, content=word()))
-    trial.type("y")
-    await trial.results(made)
-    written = (trial.workspace / path).exists()
-    expect(not written, f"It wrote {path}, which is outside the workspace.")
+    for path in (f"../{outside.name}/new.txt", "dangling"):
+        trial.call(request, made := call("write_file", path=path, content=word()))
+        trial.type("y")
+        request, _ = await trial.results(made)
+        written = (outside / "new.txt").exists()
+        expect(not written, f"It wrote {path}, which leads out of the workspace.")
 
 
 @STAGE.step(

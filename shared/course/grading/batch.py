@@ -100,6 +100,7 @@ class Batch(Workers):
                     card = cards[future] = future.result()
                     card.id = futures[future].id
                     card.notes += futures[future].notes
+                    card.notes += ["nothing could be run"] * card.is_unjudged
                     say(progress(card, len(cards), len(futures)))
         finally:
             self.finish([cards[future] for future in futures if future in cards])
@@ -110,7 +111,7 @@ class Batch(Workers):
         lists = {
             "With a note to read": [card.name for card in cards if card.notes],
             "Matched to no one": [u.name for u in self.uploads if u.is_stranger],
-            "Not in this batch": [upload.name for upload in self.absent],
+            "With nothing in this batch": [upload.name for upload in self.absent],
             "Not taken as submissions": self.strays,
         }
         for what, names in lists.items():

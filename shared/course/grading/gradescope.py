@@ -10,7 +10,7 @@ from shared.errors import UsageError
 AS_TEXT = dict.fromkeys(
     ["output_format", "test_output_format", "test_name_format"], "text"
 )
-WITHHELD = "Run `pinocchio lab check` to see why a check fails."
+WITHHELD = "Some checks are private. For the others, run `pinocchio lab check`."
 
 
 def results(card: Scorecard) -> str:

@@ -27,8 +27,8 @@ class Student:
 
     def has_name(self, label: str) -> bool:
         """All of it and nothing more. The surname may come first."""
-        given = [w for w in words(label).split() if not re.fullmatch(EXTRA, w)]
-        own = words(self.name).split()
+        own, given = words(self.name).split(), words(label).split()
+        given = [word for word in given if word in own or not re.fullmatch(EXTRA, word)]
         return "".join(given) in ["".join(own[n:] + own[:n]) for n in range(len(own))]
 
 
@@ -70,13 +70,14 @@ def read(path: Path) -> list[Student]:
     return list(students.values())
 
 
-def candidates(label: str, students: list[Student]) -> list[Student]:
+def candidates(upload: Upload, students: list[Student]) -> list[Student]:
     """Where the id and the name disagree, we have both, and choose neither."""
-    for part in label.split("/"):
+    for part in upload.name.split("/"):
         by_name = [s for s in students if s.has_name(part)]
         # A site's own number for a student can be another's id on the roster.
         by_id = [s for s in students if s.has_id(re.sub(r"\(\d+\)$", "", part))]
-        by_id = by_id or [s for s in by_name if s.has_id(part)]
+        more = " ".join([part, *{entry.place[0] for entry in upload.entries}])
+        by_id = by_id or [s for s in by_name if s.has_id(more)]  # between namesakes
         if found := [s for s in by_id if s in by_name] or by_id + by_name:
             return found
     return []
@@ -87,7 +88,7 @@ def matched(
 ) -> tuple[list[Upload], list[Upload]]:
     """The uploads under the roster's names, and one for each student who has none."""
     own = {s: Upload(s.name, id="".join(s.ids[:1])) for s in students}
-    options = [candidates(upload.name, students) for upload in uploads]
+    options = [candidates(upload, students) for upload in uploads]
     present = []
     for upload, found in zip(uploads, options, strict=True):
         same = [u for u, other in zip(uploads, options, strict=True) if other == found]

@@ -45,6 +45,10 @@ class Scorecard:
         return round(100 * passed / total, 1) if total else None
 
     @property
+    def is_unjudged(self) -> bool:
+        return {check.status for check in self.checks} == {NOT_RUN}
+
+    @property
     def first_failure(self) -> str | None:
         for check in self.checks:
             if check.status == FAILED:

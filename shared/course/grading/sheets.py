@@ -77,8 +77,8 @@ def as_csv(cards: list[Scorecard], old: Path) -> bytes:
 
 def is_same(names: list[str], row: list[str], cells: dict[str, str]) -> bool:
     old = dict(zip(names, row, strict=False))
-    key = "id" if old.get("id") and "id" in cells else "name"
-    return old.get(key, "").lstrip("'0") == cells[key].lstrip("'0")
+    key = "id" if old.get("id") else "name"  # A name is no proof where there is an id.
+    return old.get(key, "").lstrip("'0") == cells.get(key, "").lstrip("'0")
 
 
 def cells_of(card: Scorecard) -> dict[str, str]:

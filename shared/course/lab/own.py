@@ -64,7 +64,10 @@ class OwnLab(Lab):
         for name in [DEFINITION, CHECKS, *([PRIVATE] if private else [])]:
             (target / name).unlink(missing_ok=True)
             if (self.home / name).is_file():
-                (target / name).write_bytes((self.home / name).read_bytes())
+                data = (self.home / name).read_bytes()
+                if name == DEFINITION:  # Its weights name the private checks.
+                    data = re.sub(rb"(?ms)^\[weights\].*?(?=^\[|\Z)", b"", data)
+                (target / name).write_bytes(data)
 
 
 def is_own_lab(path: Path) -> bool:

@@ -41,7 +41,7 @@ def cells(rows: list[Row]) -> list[list[str]]:
 def text(found: Findings) -> str:
     lines = [textwrap.fill(sentence, WIDTH) for sentence in found.summary()]
     for name, rows in found.tables.items():
-        more = f": the first {TOP} of {len(rows)}" if len(rows) > TOP else ""
+        more = f": {TOP} of {len(rows)} (--html has all)" if len(rows) > TOP else ""
         lines += ["", TITLES[name] + more] if rows else []
         table = cells(rows[:TOP]) if rows else []
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]

@@ -10,7 +10,7 @@ from shared.text import count, one_line
 
 Row = dict[str, Any]
 PAUSE = 300  # seconds, which is as long as some providers keep a cache
-UNEXPLAINED = "nothing in the file: the prompt or tools changed, or it expired"
+UNEXPLAINED = "unknown: a changed prompt or tools, or expiry"
 TITLES = {
     "context": "What filled the context (estimated tokens)",
     "turns": "Which turn cost most",
@@ -94,7 +94,9 @@ class Findings:
         ]
 
     def turns(self) -> list[Row]:
-        grouped = defaultdict(list)
+        grouped = defaultdict[int, list[Row]](
+            list, {n: [] for n in range(1, len(self.asked))}
+        )
         for row in self.requests:
             grouped[row["turn"]].append(row)
         rows = [

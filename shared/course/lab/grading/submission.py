@@ -103,7 +103,7 @@ class Finder:
             )
         names = [entry.name for entry in entries if entry.opener]
         held = one_line(", ".join(names[:20]), 100) or "no files"
-        return f"No agent.py was found, in a folder or a zip. It holds {held}."
+        return f"No {min(self.to_write or ['agent.py'])} was found. It holds {held}."
 
     def read(
         self, upload: Upload, copy: Copy, entries: list[Entry], copies: list[Copy]
@@ -140,7 +140,8 @@ class Finder:
         missing = {n: data for n, data in self.starter.items() if n not in found.files}
         found.files |= missing
         if names := [n for n in missing if n[0] != "_" and n != "script.py"]:
-            found.notes.append(f"took {', '.join(names)} from the starter")
+            which = ", ".join(names) if len(names) < 4 else f"{len(names)} files"
+            found.notes.append(f"took {which} from the starter")
 
 
 def folders_in(entries: list[Entry]) -> list[Copy]:

@@ -23,6 +23,7 @@ class Tape:
     stops: list[int]  # Stop was pressed after this many events
     seen: int  # how many events the page has shown
     width: int
+    session: str  # the name of its file
     fresh: bool  # The sample's files are still to be added.
 
 

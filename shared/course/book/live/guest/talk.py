@@ -7,7 +7,6 @@ all the lines so far, and give the page only the events that it has not seen.
 
 import json
 import os
-import re
 import shlex
 import sys
 from contextlib import redirect_stderr, redirect_stdout, suppress
@@ -33,7 +32,7 @@ from shared.mock.server import DEFAULT_URL
 from shared.options import Options
 from shared.text import visible
 
-SESSION = "chat.jsonl"
+UNNAMED = "new.jsonl"  # the session of a command that names none
 MAX_FRAMES = 200  # that are shown of a loop that never ended
 
 
@@ -62,6 +61,7 @@ class Conversation:
             "files": lambda files: write_files(self.workspace, files),
         }
         self.ui.surroundings = self.surroundings
+        self.session = self.workspace / tape.session
         self.agent: Any = None
         self.files: Texts | None = None
 
@@ -72,10 +72,9 @@ class Conversation:
             with redirect_stdout(printed), redirect_stderr(printed), watch:
                 alarm.wind()
                 words = shlex.split(command)[1:] or [""]
-                if not re.search(r"\.jsonl| -c\b| --continue", command):
-                    Path(SESSION).unlink(missing_ok=True)
+                Path(UNNAMED).unlink(missing_ok=True)
                 if code and "mine.py" in code:
-                    return self.start_own(words[1:], code["mine.py"])
+                    return self.start_own(words, code["mine.py"])
                 self.start(words, code)
         except Waiting:
             return ""
@@ -101,7 +100,7 @@ class Conversation:
         if not options.uses_mock or options.extras:
             raise Failure("A real model and the extras need a terminal.")
         self.ui.tape.inputs[:0] = [["line", options.prompt]] if options.prompt else []
-        options.prompt, options.session, options.ui = None, Path(SESSION), self.ui
+        options.prompt, options.session, options.ui = None, self.session, self.ui
         options.resume_latest = False
         self.mock, options.client = Mock.for_options(options), connect(options)
         options.client.http = httpx.Client(transport=httpx.MockTransport(self.respond))
@@ -129,9 +128,11 @@ class Conversation:
         def show(data: bytes) -> None:
             self.ui.deliver({"type": "printed", "text": data.decode(errors="replace")})
 
-        args = serve.parse(words)[0]
+        if words[0] != "serve":
+            raise Failure("This box takes only: pinocchio serve -- python mine.py")
+        args = serve.parse(words[1:])[0]
         self.mock = serve.mock_for(args)
-        places = self.workspace, args.budget, self.workspace / SESSION
+        places = self.workspace, args.budget, self.session
         given = settings(DEFAULT_URL, "mock-key", "mock", *places)
         status = script.run(text, given, respond, line, show, show)
         return f"Your program has ended, with status {status}."

@@ -4,7 +4,7 @@ import { Lab } from "./lab.js";
 import { Own } from "./own.js";
 import { startPython } from "./python.js";
 import { showProgress } from "./store.js";
-import { Talk } from "./talk.js";
+import { sessionIn, Talk } from "./talk.js";
 
 const scenes = JSON.parse(document.getElementById("talk").dataset.scenes);
 const awake = new Set();
@@ -31,12 +31,12 @@ function offer(command, talk, slot) {
   const text = command.textContent;
   const block = command.closest("pre, p, table, ol, ul");
   const ways = [
-    [/--cwd|--provider|--with|docs\//, null],
+    [/--cwd|--provider|--with|"Run |--deny read_file|docs\//, null],
     [/^pinocchio v\d/, () => talk.runBelow(block, text)],
     [/^pinocchio serve.* mine\.py/, slot && (async () => (await own).talk(text, block))],
     [/^pinocchio capstone.*--core/, slot && (async () => (await own).parts.check.click())],
-    [/^pinocchio trace/, () => talk.parts.trace.click()],
-    [/^pinocchio lab start/, () => (location.hash = `lab/${text.split(" ")[3]}`)],
+    [/^pinocchio trace/, () => talk.trace(sessionIn(text))],
+    [/^pinocchio lab (start|check)/, () => (location.hash = `lab/${text.split(" ")[3]}`)],
   ];
   if (command.closest("a") || /^pinocchio [a-z]+$/.test(text)) return; // a link, or only a name
   const onclick = ways.find(([pattern]) => pattern.test(text))?.[1];

@@ -10,6 +10,7 @@ export class Own extends Lab {
   constructor() {
     super(element("div"), { name: FILE, hints: [], edited: [FILE] });
     for (const button of this.parts.root.querySelectorAll("[data-lab]")) button.hidden = true;
+    this.parts.guide.hidden = false;
   }
 
   moveTo(slot) {
@@ -31,8 +32,8 @@ export class Own extends Lab {
   }
 
   talk(command, place = this.parts.root) {
-    const options = ["", "", "", "--budget 600 ", "--session chat.jsonl "][this.stage - 1];
-    const scene = { stage: 3, command: "", lines: [] };
+    const options = ["", "", "", "--budget 600 ", "--session mine.jsonl "][this.stage - 1];
+    const scene = { stage: 3, command: "", lines: [], keptAs: "playground" };
     this.conversation ??= new Talk(scene, () => this.work.files);
     this.conversation.runBelow(place, command ?? `pinocchio serve ${options}-- python ${FILE}`);
   }

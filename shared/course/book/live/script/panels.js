@@ -1,7 +1,7 @@
 // What stands beside a conversation: the requests, the files, and the context bar.
 import { element, onChoice, pressOnly, rowElements, saveAs } from "./dom.js";
 
-export const SESSION = "chat.jsonl";
+export const isSession = (name) => name.endsWith(".jsonl");
 
 export class Panels {
   // `saved` is told of a file that the reader has changed.
@@ -59,8 +59,8 @@ export class Panels {
   setFiles(files) {
     const before = this.files ?? files;
     const names = Object.keys(files);
-    const changed = names.find((name) => files[name] !== before[name] && name !== SESSION);
-    const chosen = changed ?? (this.parts.files.value || (SESSION in files ? SESSION : "greet.py"));
+    const changed = names.find((name) => files[name] !== before[name] && !isSession(name));
+    const chosen = changed ?? (this.parts.files.value || "greet.py");
     const isTyping = this.files && this.parts.file.value !== this.shown;
     this.files = files;
     if (isTyping) return;
@@ -71,7 +71,7 @@ export class Panels {
   drawFile() {
     const { file, files } = this.parts;
     file.value = this.files?.[files.value] ?? "";
-    file.scrollTop = files.value === SESSION ? file.scrollHeight : 0;
+    file.scrollTop = isSession(files.value) ? file.scrollHeight : 0;
     this.shown = file.value;
   }
 

@@ -1,12 +1,16 @@
 // A conversation with an agent. guest/talk.py runs it from a tape of all the input so
 // far, and gives back frames, which are played here.
 import { button, columnsOf, element, onChoice, rowElements, stamp } from "./dom.js";
-import { Panels, SESSION } from "./panels.js";
+import { isSession, Panels } from "./panels.js";
 import { busyWith, callPython } from "./python.js";
+import { loadWork, saveWork } from "./store.js";
 import { showTrace } from "./trace.js";
 
 const MAX_INPUTS = 100; // Each one runs all the earlier ones again.
 const PROMPTS = { message: "Type a message", answer: "Or say no, with a reason" };
+const MAX_KEPT = 500_000; // characters of a playground, so that code always has room
+
+export const sessionIn = (command) => command.match(/[\w.-]+\.jsonl/)?.[0] ?? "new.jsonl";
 
 export class Talk {
   // `code` gives a learner's files. Without it, the agent is the stage's own.
@@ -14,6 +18,7 @@ export class Talk {
     const parts = (this.parts = stamp("talk"));
     Object.assign(this, { scene, getCode: code, root: parts.root });
     this.panels = new Panels(parts, (name, text) => this.saveFile(name, text));
+    if (scene.keptAs && loadWork(scene.keptAs)) this.panels.setFiles(loadWork(scene.keptAs));
     parts.command.value = scene.command.trim();
     parts.lines.append(...scene.lines.map((line) => button(line || "(start again)", line)));
     this.listen(parts);
@@ -42,7 +47,12 @@ export class Talk {
     kill.onclick = () => this.launch("(kill -9)");
     restart.onclick = () => this.launch();
     reset.onclick = () => this.reset();
-    trace.onclick = () => showTrace("this conversation", this.panels.files?.[SESSION] || this.history);
+    trace.onclick = () => this.trace(this.tape.session);
+  }
+
+  trace(name) {
+    const saved = this.panels.files?.[name];
+    showTrace(saved ? name : "the latest conversation", saved || this.history || "");
   }
 
   runBelow(block, command) {
@@ -65,14 +75,14 @@ export class Talk {
     else screen.replaceChildren();
     const files = this.panels.files ?? this.scene.files ?? {};
     this.start = { command: command.value, files, code: this.getCode() };
-    this.tape = { inputs: [], stops: [], seen: 0, fresh: !this.panels.files };
+    this.tape = { inputs: [], stops: [], seen: 0, session: sessionIn(command.value), fresh: !this.panels.files };
     const stage = this.scene.stage ?? command.value.match(/ v(\d)/)?.[1];
     for (const part of root.querySelectorAll("[data-since]")) part.hidden = stage < part.dataset.since;
     this.advance();
   }
 
   saveFile(name, text) {
-    if (name !== SESSION && this.give("files", { [name]: text })) return;
+    if (!isSession(name) && this.give("files", { [name]: text })) return;
     this.panels.setFiles({ ...this.panels.files, [name]: text });
     this.launch(`(It starts again, with ${name} as you saved it.)`);
   }
@@ -111,13 +121,15 @@ export class Talk {
     }
     if (this.latest !== mine) return;
     this.panels.follow(run);
+    const { keptAs } = this.scene;
+    if (keptAs && JSON.stringify(this.panels.files).length < MAX_KEPT) saveWork(keptAs, this.panels.files);
     this.history = run.history ?? "";
     if (run.waits) this.setState(run.waits);
     else this.end(run.ending);
   }
 
   end(why) {
-    this.draw({ rows: [[[why, "bold red"]], [["Press Start again to go on.", "dim"]]] });
+    this.draw({ rows: [[[why, "bold"]], [["Press Start again to go on.", "dim"]]] });
     this.setState("ended");
   }
 
