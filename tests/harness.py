@@ -10,6 +10,7 @@ import json
 import os
 import re
 import select
+import signal
 import sys
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -31,6 +32,11 @@ IN_BROWSER = sys.platform == "emscripten"
 NO_SHELL = IN_BROWSER or bool(process.why_no_shell())  # as `pinocchio doctor` finds
 shell = pytest.mark.skipif(NO_SHELL, reason="needs a shell")
 system = pytest.mark.skipif(IN_BROWSER, reason="needs an operating system")
+
+
+def hear_ctrl_c():
+    """For a child's preexec_fn. A run in the background would have it ignore SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def say(text):

@@ -26,7 +26,9 @@ NO_REASONING = (
 def as_text(body: dict[str, Any]) -> str:
     """In the order of a chat template: the system prompt, the tools, and the rest."""
     sent = list(body["messages"])
-    has_prompt = any(first.get("role") in ("system", "developer") for first in sent[:1])
+    has_prompt = any(
+        m.get("role") in ("system", "developer") for m in sent[:1] if type(m) is dict
+    )
     sent.insert(1 if has_prompt else 0, body.get("tools"))
     return json.dumps(sent, ensure_ascii=False)
 

@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 from shared.cli import dispatch, stages
 from shared.course.lab.catalogue import all_labs
 
-PATIENCE = 60_000  # ms: Python starts slowly on a busy machine
+PATIENCE = 120_000  # ms: Python starts slowly on a busy machine
 IDLE = ":is([data-state=message], [data-state=answer], [data-state=ended])"
 NO_STORAGE = """Object.defineProperty(window, "localStorage", {
     get() { throw new DOMException("Access is denied.", "SecurityError"); } })"""

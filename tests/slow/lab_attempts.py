@@ -63,7 +63,12 @@ WRONG = {
          "self.remember", "self.messages.append"),
         ("ask is still to be written", "def Agent.ask",
          'def ask(self):\n    raise NotImplementedError("Agent.ask")',
-         "self.ask()", f"self.model.complete({ASK}, self.ui)"),
+         "self.ask()", "self.mine()", "    def remember(",
+         "    def mine(self):\n        try:\n"
+         f"            return self.model.complete({ASK}, self.ui)\n"
+         "        except Interrupted as stop:\n"
+         "            self.remember(stop.reply)\n            raise\n\n"
+         "    def remember("),
         ("with ui.turn():", TURN, "        if ui.turn():\n"),
         ("would carry out both", NOTE, "pass"),
         ("the turns before it", NOTE, "self.messages.clear()"),
@@ -382,11 +387,11 @@ RIGHT = {
                 schema = {"type": "object", "properties": properties}
                 schema["required"] = ["pattern"]
                 return Tool("search", "Search files.", schema, plan)"""),
-        ('raise ValueError(f"{path.relative_to(workspace)} does not exist")',
-         'return "Error: no such path"', "if pattern in line",
-         "if pattern.lower() in line.lower()"),
-        ('raise ValueError(f"{path.relative_to(workspace)} does not exist")',
-         'return "There is no such folder."'),
+        ("not path.is_dir():\n            read_lines(path)",
+         'not path.exists():\n            return "Error: no such path"',
+         "if pattern in line", "if pattern.lower() in line.lower()"),
+        ("not path.is_dir():\n            read_lines(path)",
+         'not path.exists():\n            return "There is no such folder."'),
     ],
     "write-stream": [
         ("def read_reply", """

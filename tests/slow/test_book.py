@@ -229,6 +229,7 @@ def test_the_theme_follows_the_system_until_it_is_chosen(visit, first):
     page = visit(first=first, color_scheme="dark")
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
     page.get_by_role("button", name="Theme").click()
+    expect(page.locator("html")).to_have_css("color-scheme", "light")
     page.reload()
     expect(page.locator("html")).to_have_css("color-scheme", "light")
 

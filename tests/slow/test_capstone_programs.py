@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from harness import hear_ctrl_c
 from shared.cli import dispatch
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="they read /proc")
@@ -117,7 +118,7 @@ def test_stopping_the_judge_ends_the_program_and_its_children(sent):
     with subprocess.Popen(
         [sys.executable, "-m", "shared", *words],
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=hear_ctrl_c,
     ) as judge:
         assert eventually(lambda: Path("pids").exists() and Path("pids").read_text())
         judge.send_signal(sent)

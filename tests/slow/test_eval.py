@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from harness import Lifeline, call, calls, posix, say
+from harness import Lifeline, call, calls, hear_ctrl_c, posix, say
 from shared.cli import dispatch, stages
 from shared.commands import sandbox
 from shared.course.eval import task
@@ -242,7 +242,9 @@ def test_no_command_outlives_its_run(ending, confined, model, tmp_path):
     argv = [sys.executable, "-m", "shared", "eval", *model.flags, "--yes", "--json"]
     argv += ["--task", "run-script", *WORD]
     argv += ["--timeout", "5" if ending == "timeout" else "60"]
-    with subprocess.Popen(argv, env=env, stdout=subprocess.PIPE) as command:
+    with subprocess.Popen(
+        argv, env=env, stdout=subprocess.PIPE, preexec_fn=hear_ctrl_c
+    ) as command:
         while not (workspace / "up").exists():
             assert command.poll() is None, "The model's command never started."
             time.sleep(0.02)

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from measure import grading as made
 
-from harness import posix
+from harness import hear_ctrl_c, posix
 from shared.cli import dispatch, stages
 from shared.commands import sandbox
 from shared.course.lab.catalogue import Lab, all_labs
@@ -163,7 +163,7 @@ def test_ctrl_c_keeps_the_rows_that_are_finished(small, tmp_path):
         env=child_environment(),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=hear_ctrl_c,
     ) as child:
         next(line for line in child.stdout if line.startswith(b"[1/2]"))
         child.send_signal(signal.SIGINT)

@@ -84,7 +84,9 @@ def test_its_tokens_are_shown_and_counted_but_skew_no_estimate(bench):
     reply = httpx.Response(200, content=b"".join(wire.streamed(say("READ"), usage)))
     agent = run(bench, reply)
     assert "[tokens: 7,000 in, 2 out" in bench.notices and agent.model.density == 1
-    assert bench.shown("done")[0].tokens_in == 7000
+    assert [usage.get("prompt_tokens") for usage in agent.ui.outcome.usages].count(
+        7000
+    ) == 1
 
 
 def test_it_is_not_asked_again_until_it_says_yes(bench):

@@ -9,7 +9,7 @@ from itertools import product
 
 import pytest
 
-from harness import Lifeline, calls, say
+from harness import Lifeline, calls, hear_ctrl_c, say
 from shared.cli import dispatch, stages
 from shared.errors import UsageError
 from v5_sessions.extras.mcp.config import launch_of
@@ -117,7 +117,9 @@ def test_no_child_is_left_behind(bench, when, end):
     pipes = {name: subprocess.PIPE for name in ("stdin", "stdout", "stderr")}
     with Lifeline(bench.dir) as lifeline:
         os.mkfifo(bench.dir / "started")
-        with subprocess.Popen(argv, cwd=bench.dir, **pipes) as agent:
+        with subprocess.Popen(
+            argv, cwd=bench.dir, preexec_fn=hear_ctrl_c, **pipes
+        ) as agent:
             (bench.dir / "started").read_bytes()
             while when == "running" and b'"ready"' not in agent.stdout.readline():
                 pass

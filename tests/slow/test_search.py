@@ -55,7 +55,7 @@ def test_a_rule_that_allows_a_secret_lets_it_be_searched(bench):
 @posix
 def test_no_link_gets_around_the_rules(bench):
     links = {"one": ".env", "two": "a/private/plan.txt", "three": "a/private"}
-    links |= {"four": "../outside", "five.pem": "a/open.txt", "loop": "loop"}
+    links |= {"four": "../outside", "five.pem": "notes.txt", "loop": "loop"}
     for name, target in links.items():
         os.symlink(target, bench.dir / name)
     assert search(bench, deny=["read_file:private"]) == "a/open.txt:1: cedar one"

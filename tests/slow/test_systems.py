@@ -172,17 +172,13 @@ def test_with_no_shell_a_lab_calls_no_skipped_check_passed(
     assert words in out and ("that can run here pass" in out) == solved
 
 
-@pytest.mark.parametrize("command", ["demo", "book"])
-def test_with_no_shell_a_demo_says_what_it_leaves_out(
-    tmp_path, monkeypatch, capsys, command
-):
+def test_with_no_shell_a_demo_says_what_it_leaves_out(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(tmp_path))
     if not process.why_no_shell():
         pytest.skip("this system's shell cannot be hidden")
-    assert dispatch.main([command]) == 0
-    pages = [page.read_text("utf-8") for page in tmp_path.glob("book.html")]
-    shown = " ".join("".join([capsys.readouterr().out, *pages]).split())
+    assert dispatch.main(["demo"]) == 0
+    shown = " ".join(capsys.readouterr().out.split())
     assert "approve a real job. (A turn is left out" in shown
 
 

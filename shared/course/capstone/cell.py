@@ -34,10 +34,9 @@ HIDDEN = [*stages.answers(), stages.ROOT / "shared"]
 
 class Cell(Judge):
     def process(self, trial: Trial, server: Server) -> Process:
-        assert sys.platform == "linux"
         home = self.folder.parent  # of the submission's copy and of each step's files
         path = home.parent / f"door-{trial.waits}-{trial.workspace.name}"
-        door = socket.create_server(str(path), family=socket.AF_UNIX)
+        door = socket.create_server(str(path), family=vars(socket)["AF_UNIX"])
         opened = [door]
         threading.Thread(target=let_in, args=[opened, server], daemon=True).start()
         trial.cleanup.callback(shut, opened)
@@ -51,7 +50,8 @@ class Cell(Judge):
 def let_in(opened: list[socket.socket], server: Server) -> None:
     with contextlib.suppress(OSError, IndexError):
         with opened[0].accept()[0] as door:
-            opened.append(socket.socket(fileno=socket.recv_fds(door, 1, 1)[1][0]))
+            fds = vars(socket)["recv_fds"](door, 1, 1)[1]  # Windows lacks that name.
+            opened.append(socket.socket(fileno=fds[0]))
         while True:
             server.process_request(*opened[1].accept())
 

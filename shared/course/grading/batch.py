@@ -46,8 +46,9 @@ class Workers(ThreadPoolExecutor):
     """Only the main thread hears Ctrl-C, so the others look at `check`."""
 
     def __init__(self, number: int | None = None) -> None:
-        cores = os.sched_getaffinity(0) if sys.platform == "linux" else ()
-        super().__init__(number or len(cores) or os.cpu_count())
+        if sys.platform == "linux":
+            number = number or len(os.sched_getaffinity(0))
+        super().__init__(number or os.cpu_count())
         self.cancelled = threading.Event()
 
     def check(self) -> None:
