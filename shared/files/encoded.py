@@ -7,7 +7,8 @@ MIN_RUN = 2000  # characters
 WRAPPED = re.compile(r"[A-Za-z0-9+/]{60,76}\n")
 # It may be broken into lines, or into the escaped lines of a JSON string.
 RUN = re.compile(
-    r"(?a)(?<![\w+/-])[\w+/-]{60,}+(?:(?:\\r)?\\[n/][\w+/-]++|\n[\w+/-]{60,}+)*+"
+    r"(?a)[\w+/-](?<![\w+/-]{2})[\w+/-]{59,}+"  # This start lets the search skip ahead.
+    r"(?:(?:\\r)?\\[n/][\w+/-]++|\n[\w+/-]{60,}+)*+"
 )
 
 

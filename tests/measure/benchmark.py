@@ -92,7 +92,8 @@ class Rig:
         roles = ["user", "assistant"] * (count // 2)
         lines = [json.dumps({"role": r, "content": "word " * 20}) for r in roles]
         (self.folder / "long.jsonl").write_text("\n".join(lines) + "\n")
-        return self.measure(self.v5("long.jsonl", prompt=()), typed="go\ny\n")[0]
+        typed = "go\ny\n" if count > 10_000 else "go\n"  # Yes to so many summaries.
+        return self.measure(self.v5("long.jsonl", prompt=()), typed=typed)[0]
 
     def big_diff(self, count):
         """Every other line is rewritten, and the whole diff is drawn in a question."""
