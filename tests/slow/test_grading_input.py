@@ -285,10 +285,16 @@ def read_roster(text, encoding="utf-8"):
         "Agents, autumn;\n\n" + ROSTER.replace(",", ";") + ";\n",
         ROSTER.replace(",", "\t").replace("id\tname", " Student ID \tFULL NAME"),
         ROSTER.replace(" ", ",").replace("id,name", "ID number,First name,Surname"),
+        ROSTER + "---,---\n",
     ],
 )
 def test_a_roster_as_a_spreadsheet_saves_it_reads_as_a_clean_one(text):
     assert read_roster(text) == read_roster(ROSTER) and len(read_roster(text)) == 4
+
+
+def test_the_id_is_the_same_in_any_order_of_columns_and_is_never_a_groups():
+    text = "Group number,Email,Name,Student ID\n1,a@x,Ann,71\n1,b@x,Bo,72\n"
+    assert [s.ids for s in read_roster(text)] == [("71", "a@x"), ("72", "b@x")]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,9 @@ from shared.errors import UsageError
 
 NAME = r"(student ?|full ?)?name|student"
 PARTS = (r"(first|given) ?name|forename", r"(last|family) ?name|surname")
-ID = r"(.* )?((student|user)?id|identifier|number|no|login|user ?name|e ?mail( \w+)?)"
+# In whatever order the columns come, the first of these kinds is the sheet's id.
+IDS = (r"(student|user)?id|identifier", "number|no", "login|user ?name", "e ?mail.*")
+SHARED = "group|team|section|class|course|phone|seat"  # as in "Group number"
 # What people add to their name when they hand in, besides numbers.
 EXTRA = r"late|final|new|copy|resubmi\w+|submission|v\d+|lab\d*|capstone|\d+"
 
@@ -48,12 +50,18 @@ def name_columns(row: list[str]) -> list[int]:
     return parts if len(parts) == 2 else columns(row, NAME)[:1]
 
 
+def id_columns(row: list[str]) -> list[int]:
+    patterns = [f"(?!{SHARED})(.* )?({kind})" for kind in IDS]
+    return [number for pattern in patterns for number in columns(row, pattern)]
+
+
 def read(path: Path) -> list[Student]:
     try:
         rows, top, _ = table(path, name_columns)
     except ValueError as why:
-        raise UsageError(f"{path} cannot be read as a roster: {why}.") from None
-    names, ids = name_columns(rows[top]), columns(rows[top], ID)
+        cause = str(why).rstrip(".")
+        raise UsageError(f"{path} cannot be read as a roster: {cause}.") from None
+    names, ids = name_columns(rows[top]), id_columns(rows[top])
     students: dict[str, Student] = {}
     for number, row in enumerate(rows[top + 1 :], top + 2):
         cells = [cell.strip().lstrip("'") for cell in row] + [""] * len(rows[top])
@@ -61,7 +69,7 @@ def read(path: Path) -> list[Student]:
         name = " ".join(" ".join(cells[n] for n in names).split()) or "".join(own[:1])
         if any(re.fullmatch(r"\d[.,]\d+E\+\d+", each) for each in own):
             raise UsageError(f"Row {number} of {path} has a rounded id. Make it text.")
-        if name and row != rows[top] and name != "Points Possible":  # That is Canvas's.
+        if words(name) not in ("", "points possible") and row != rows[top]:  # Canvas's
             student = Student(name, own)
             if students.setdefault(key := [*own, name][0], student) != student:
                 raise UsageError(f"{path} has two students as {key}. Correct one.")
