@@ -320,3 +320,12 @@ def test_bad_input_is_refused_before_anything_runs(argv, files, words, pinocchio
     write("t", files)
     assert words in pinocchio("eval", *argv, status=2).err
     assert not Path("work").exists()
+
+
+def test_tokens_that_the_server_did_not_count_are_unknown(
+    pinocchio, model, monkeypatch
+):
+    monkeypatch.setitem(globals(), "USAGE", {})
+    printed = pinocchio("eval", *model.flags, "--yes", *WORD).out
+    [row] = [line for line in printed.splitlines() if line.startswith("total")]
+    assert "unknown" in row

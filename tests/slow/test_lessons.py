@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from shared.cli import dispatch, stages
+from shared.cli import dispatch, extras, flags, stages
 from shared.course.authoring import regenerate
 from shared.course.authoring.screenshot import PICTURE, picture
 from shared.course.lab.catalogue import all_labs
@@ -91,3 +91,18 @@ def test_the_commands_in_a_lessons_prose_run(tmp_path, monkeypatch):
         commands |= set(re.findall(r"`pinocchio ([^`]+)`", prose(stage / "README.md")))
     for command in [c for c in commands if not c.startswith("serve")]:
         assert dispatch.main(shlex.split(command)) == 0, command
+
+
+def test_each_stage_command_on_a_page_has_real_flags(tmp_path, monkeypatch):
+    """Those for a real model cannot be run here, but they can be parsed."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "steady.json").write_text("{}")
+    text = "".join(
+        regenerate.BLOCK.sub("", p.read_text("utf-8")) for p in PAGES.values()
+    )
+    commands = re.findall(r"pinocchio v([1-5]) (?!-->)([^`\n]+)", text)
+    assert commands
+    for stage, words in commands:
+        parser = flags.parser_for(int(stage))
+        extras.add_flags(parser, stages.STAGES[-1])
+        parser.parse_args(shlex.split(words, comments=True))

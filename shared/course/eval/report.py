@@ -87,11 +87,12 @@ def cells(runs: list[Run], total: bool = False) -> list[str]:
     if not runs:
         return ["-"] * len(COLUMNS)
     solved = sum(run.solved for run in runs)
+    tokens = sum(run.tokens_in + run.tokens_out for run in runs)
     alone = len(runs) == 1 and not total
     return [
         ("yes" if solved else "no") if alone else f"{solved} of {len(runs)}",
         str(sum(run.steps for run in runs)),
-        f"{sum(run.tokens_in + run.tokens_out for run in runs):,}",
+        f"{tokens:,}" if tokens else "unknown",
         f"{sum(run.seconds for run in runs):,.1f}",
     ]
 
