@@ -5,9 +5,11 @@ import os
 import pytest
 
 from harness import Lifeline, call, calls, ctrl_c, is_error, posix, say, shell
+from shared.commands.process import find_shell
 from shared.mock.commands import PYTHON
 
 STAGE = 3
+POWERSHELL = find_shell()[0] == "PowerShell"
 SHOW_VARIABLES = """import os
 for name, value in os.environ.items():
     if value.endswith("for-the-tests") or name == "FAVOURITE_WOOD":
@@ -369,6 +371,7 @@ def test_a_flood_of_output_keeps_both_ends(bench):
     assert len(result) < 20_000 and "left out" in result, "Say that there is a gap."
 
 
+@pytest.mark.skipif(POWERSHELL, reason="under PowerShell, every chain asks")
 def test_a_chain_is_allowed_when_each_of_its_parts_is(bench):
     allow = ["bash:echo *", "bash:sort"]
     chain = call("bash", command="echo a 2>&1 && echo b | sort")
