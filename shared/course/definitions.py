@@ -41,7 +41,7 @@ def pieces(filename: str, source: str) -> dict[str, Piece]:
                     member,
                 )
         elif len(found) > 1 or isinstance(node, ast.FunctionDef):
-            add(name_of(node) or found[-1].name, node)
+            add(name_of(node) or "the end", node)
         else:
             add(filename, node)
     found[-1].end = len(lines)
@@ -56,6 +56,8 @@ def pieces(filename: str, source: str) -> dict[str, Piece]:
 def name_of(node: ast.stmt) -> str:
     match node:
         case ast.FunctionDef(name=name) | ast.Assign(targets=[ast.Name(id=name)]):
+            return name
+        case ast.AnnAssign(target=ast.Name(id=name)):
             return name
     return ""
 

@@ -50,6 +50,11 @@ def test_the_minimal_agents_have_a_diff_of_their_own(diff):
     assert "+ def compact()" in out and "agent.py" not in out
 
 
+def test_the_code_that_runs_last_is_matched_with_itself(diff):
+    out = diff("v2", "--minimal")
+    assert "the end\n  for line in sys.stdin:" in out and "- messages: list" not in out
+
+
 def test_side_by_side_puts_a_line_beside_the_one_it_replaces(diff):
     out = diff("v2", "--side-by-side", width=183)
     row = next(row for row in out.splitlines() if "*self.messages]" in row)
