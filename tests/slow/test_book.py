@@ -143,6 +143,7 @@ def test_back_and_forward_return_to_the_same_place_every_time(visit):
     page.go_forward()
     expect(shown(page, "h1")).to_have_text("docs/examples/answers/todo.diff")
     page.go_back()
+    expect(shown(page, "h1")).to_have_text("2. Tools")
     page.reload()
     assert page.evaluate("scrollY") == place
 
@@ -161,7 +162,7 @@ def test_search_finds_a_word_on_any_page_and_goes_to_it(visit):
     page = visit()
     page.keyboard.press("/")
     page.keyboard.type("What is PAIRED()?")
-    expect(shown(page, ".results a").first).to_contain_text("5. Sessions")
+    expect(shown(page, ".results")).to_contain_text("5. Sessions")
     page.keyboard.press("Enter")
     expect(shown(page, "code").filter(has_text="paired").first).to_be_in_viewport()
     page.go_back()

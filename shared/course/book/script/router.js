@@ -2,7 +2,8 @@
 // The section gets an `arrive` event, which it cancels if it has no such address.
 const main = document.querySelector("main");
 const missing = document.getElementById("missing");
-const inPage = (selector) => [...current.querySelectorAll(selector)];
+// The live parts come and go, so a place is counted without them.
+const inPage = (selector) => [...current.querySelectorAll(`${selector}:not(.talk, .talk *, [data-slot=own] *)`)];
 let current = null; // the section on show
 let shownHash = null;
 
@@ -53,13 +54,15 @@ function rememberPlace() {
   if (location.hash !== shownHash) return;
   const open = inPage("details").map((fold) => fold.open);
   const focus = inPage("a").indexOf(document.activeElement);
-  history.replaceState({ top: scrollY, open, focus }, "");
+  const boxes = inPage(":scope > *").map((each) => each.getBoundingClientRect());
+  const block = boxes.findIndex((box) => box.bottom > 0);
+  history.replaceState({ block, top: boxes[block]?.top, open, focus }, "");
 }
 
-function restorePlace({ top, open = [], focus }) {
+function restorePlace({ block, top, open = [], focus }) {
   inPage("details").forEach((fold, index) => (fold.open = open[index]));
   inPage("a")[focus]?.focus({ preventScroll: true });
-  scrollTo(0, top);
+  scrollBy(0, inPage(":scope > *")[block]?.getBoundingClientRect().top - top);
 }
 
 history.scrollRestoration = "manual";
