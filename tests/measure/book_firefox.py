@@ -124,8 +124,8 @@ def lab(firefox):
 
 def reading(firefox):
     firefox.go(LESSON)
-    firefox.click("[href='#docs/gate.md']")
-    firefox.wait(f"{found('')}.id === 'docs/gate.md'")
+    firefox.click("[href='#docs/still-wood.md']")
+    firefox.wait(f"{found('')}.id === 'docs/still-wood.md'")
     firefox.in_tab("traverseHistory", delta=-1)
     firefox.wait(f"{found('')}.id === '{LESSON}' && scrollY > 1000")
     firefox.type("/paired")
