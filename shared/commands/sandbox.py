@@ -5,6 +5,7 @@ can write in the workspace and in an empty /tmp of its own. Nothing else is ther
 """
 
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -19,6 +20,7 @@ from shared.text import one_line
 SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/nix/store"]
 # Not all of a prefix, which may be ~/.local or the home folder itself.
 PYTHON_PARTS = ["bin", "lib", "lib64", "pyvenv.cfg"]
+MAX_PROCESSES = 500  # and threads, for a student's code
 NO_NAMESPACE = r"RTM_NEW(ADDR|LINK)|[ug]id map|namespace"
 APPARMOR = (
     ". It needs user namespaces, which a container may forbid, and which AppArmor "
@@ -65,6 +67,14 @@ def wrap(
             words += ["--ro-bind", "/dev/null", str(path)]
     # /proc/sys holds the whole machine's settings, which root could otherwise write.
     return [*words, "--remount-ro", "/proc", "--remount-ro", "/", "--", *argv]
+
+
+def with_few_processes(argv: list[str]) -> list[str]:
+    """For `wrap`. Before Linux 5.14, the user's other processes would count too."""
+    kernel = [int(number) for number in re.findall(r"\d+", platform.release())]
+    if kernel < [5, 14] or not os.path.exists("/usr/bin/prlimit"):
+        return argv
+    return ["/usr/bin/prlimit", f"--nproc={MAX_PROCESSES}", *argv]
 
 
 def why_unavailable(workspace: Path | None = None) -> str:

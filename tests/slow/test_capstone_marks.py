@@ -82,3 +82,10 @@ def test_an_interpreter_that_the_sandbox_cannot_see_marks_nobody(
     (tmp_path / "python").symlink_to(sys.executable)
     assert not grade({"a/mine.py": RIGHT}, program=str(tmp_path / "python"), status=2)
     assert "cannot see" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(not sandbox.with_few_processes([]), reason="needs prlimit")
+def test_a_submission_has_a_limit_on_processes_that_it_cannot_raise(grade):
+    look = "import resource as r\nassert r.getrlimit(r.RLIMIT_NPROC) == (500, 500)\n"
+    [row] = grade({"mine.py": look + RIGHT}, "--stage=1").values()
+    assert row["score"] == "100"

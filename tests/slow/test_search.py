@@ -67,3 +67,8 @@ def test_a_name_that_a_shell_would_expand_is_only_a_name(bench):
     (bench.dir / "~ada").mkdir()
     (bench.dir / "~ada/x").write_text("cedar two")
     assert "~ada/x:1: cedar two" in search(bench)
+
+
+def test_it_says_what_it_did_not_read(bench):
+    (bench.dir / "big.log").write_text("spam\n" * 2_200_000 + "cedar\n")
+    assert "Only the first 10 MB of big.log" in search(bench, "big.log")

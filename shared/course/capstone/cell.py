@@ -43,7 +43,9 @@ class Cell(Judge):
         port = str(server.server_address[1])
         argv = [sys.executable, "-IS", "-c", DOORMAN, str(path), port, *self.command]
         fixed = [trial.workspace / "none", self.folder / "none"]  # in place, that is
-        argv = sandbox.wrap(argv, home, [path], HIDDEN, fixed)
+        argv = sandbox.wrap(
+            sandbox.with_few_processes(argv), home, [path], HIDDEN, fixed
+        )
         return Process(argv, self.folder, self.env)
 
 

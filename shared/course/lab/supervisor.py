@@ -94,6 +94,7 @@ class Supervisor:
         needed = ["conftest.py", "harness.py", "fixtures/session-v1.jsonl", "labs"]
         shown = [stages.ROOT / "shared", *(tests / name for name in needed)]
         hidden = [*stages.answers(), *([Path(self.lab.address)] if own else [])]
+        argv = sandbox.with_few_processes(argv)
         return sandbox.wrap(argv, top, [*shown, *self.lab.stage_checks()], hidden)
 
     def wait(self, argv: list[str], top: Path, deadline: float) -> str:
