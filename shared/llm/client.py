@@ -1,6 +1,7 @@
 """One request to a model: sent, streamed, and tried again where that can help.
 
-The reply is returned as the server gave it. Nothing here depends on what it says.
+The reply is returned as the server gave it, with one addition: from a local server,
+a reply that is nothing but a call written as text is also given that call.
 """
 
 from collections.abc import Iterator, Sequence
