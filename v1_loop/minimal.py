@@ -25,5 +25,6 @@ messages: list[Any] = []
 for line in sys.stdin:
     messages.append({"role": "user", "content": line.strip()})
     reply = ask(messages)
-    messages.append(reply)
+    if reply["content"]:  # Servers refuse an empty one.
+        messages.append(reply)
     print("agent>", reply["content"], flush=True)

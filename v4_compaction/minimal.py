@@ -93,7 +93,8 @@ def turn() -> str:
                 json.loads(call["function"]["arguments"])
             except ValueError:  # Servers refuse a history with broken JSON in it.
                 call["function"]["arguments"] = "{}"
-        messages.append(reply)
+        if reply["content"] or reply.get("tool_calls"):  # Servers refuse an empty one.
+            messages.append(reply)
         if not reply.get("tool_calls"):
             return reply["content"] or ""
         for call in reply["tool_calls"]:

@@ -23,7 +23,8 @@ def report(step: Step) -> str:
 
 def describe(path: str, text: str) -> str:
     lines = text.strip().splitlines() or [""]
-    about = f"{path} has {count(len(lines), 'line')}."
+    paged = re.search(r"^\[There are (\d+) lines", text, re.MULTILINE)
+    about = f"{path} has {count(int(paged[1]) if paged else len(lines), 'line')}."
     if names := re.findall(r"^def (\w+)", text, re.MULTILINE):
         about += f" It defines {', '.join(names[:8])}."
     else:

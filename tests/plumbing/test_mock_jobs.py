@@ -27,6 +27,12 @@ def change(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
+def test_it_gives_the_length_of_a_long_file_and_not_of_its_first_page(v2):
+    (v2.dir / "long.txt").write_text("spam\n" * 5000)
+    v2.talk("Read long.txt.")
+    assert v2.answer.startswith("long.txt has 5,000 lines.")
+
+
 @shell
 def test_it_runs_the_test_reads_edits_and_runs_it_again(bench):
     bench.talk(FIX, yes=True)

@@ -46,6 +46,10 @@ def test_undo_forgets_the_last_turn(talk):
     assert "I don't know" in talk("undo", NAME, "/undo", ASK)
 
 
+def test_undo_forgets_only_one_turn(talk):
+    assert "Your name is Ada" in talk("undo", NAME, "My name is Bob.", "/undo", ASK)
+
+
 def test_the_to_do_list_grows_and_changes(talk):
     use = 'Use todo with {"task": "%s", "status": "%s"}'
     lines = [use % pair for pair in [("a", "open"), ("b", "open"), ("a", "done")]]
