@@ -1,21 +1,24 @@
-"""What differs between two folders, as data. The screen and the book both draw it."""
+"""What differs between folders or files, as data. The screen and the book draw it."""
 
 import ast
-import contextlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from itertools import groupby
 from pathlib import Path
 
 from shared.cli import stages
-from shared.course.definitions import Piece, pieces
+from shared.course.definitions import Piece, parsed, pieces
 from shared.errors import UsageError
-from shared.files.diffs import lines_of, unified
+from shared.files.diffs import lines_of, matching, unified
 
 MAX_SOURCE = 1_000_000  # bytes
 MINIMAL = "minimal.py"
 NOT_THE_AGENT = ("script.py", MINIMAL)  # the mock's rules, and a program of its own
 ORDER = [name for added in stages.ADDS for name in added]
+# Where each stage's idea is, in minimal.py and in agent.py's Agent. A diff opens there.
+IDEAS = ["turn", "turn", "run", "compact", "remember"]
+CONTEXT = 3  # unchanged lines on each side of a change
 
 
 @dataclass
@@ -30,6 +33,7 @@ class Change:
     file: str
     before: str
     after: str
+    idea: str = ""  # the piece to show first
 
     def lines(self, old: Piece | None, new: Piece | None) -> list[Line]:
         """Both versions of one piece, merged."""
@@ -56,7 +60,7 @@ class Change:
 
 @dataclass
 class Hunk:
-    """The change to one function, or to the top of a file or a class."""
+    """The change to one function, the top of a file or a class, or a few lines."""
 
     change: Change
     name: str
@@ -93,6 +97,16 @@ def sources(folder: Path | None) -> dict[str, bytes]:
     return found
 
 
+def text_file(path: Path) -> bytes:
+    """The bytes of a file that is fit to be compared."""
+    if path.stat().st_size > MAX_SOURCE:
+        raise UsageError(f"{path} is over 1 MB, which is too large to compare.")
+    data = path.read_bytes()
+    if b"\0" in data:
+        raise UsageError(f"{path} is binary, or UTF-16. Only UTF-8 text is compared.")
+    return data
+
+
 def changes(a: Path | None, b: Path) -> list[Change]:
     """However an editor saved them: a BOM and line ends are no change."""
     old, new = sources(a), sources(b)
@@ -100,14 +114,30 @@ def changes(a: Path | None, b: Path) -> list[Change]:
     for name in new | old:
         before, after = (readable(side.get(name, b"")) for side in (old, new))
         if before != after:
-            found.append(Change(name, before, after))
+            idea = f"Agent.{idea_of([a, b])}" if name == "agent.py" else ""
+            found.append(Change(name, before, after, idea))
     return found
 
 
 def minimal(a: Path | None, b: Path) -> Change:
     """From one stage's minimal agent to another's."""
     before = readable((a / MINIMAL).read_bytes()) if a else ""
-    return Change(MINIMAL, before, readable((b / MINIMAL).read_bytes()))
+    after = readable((b / MINIMAL).read_bytes())
+    return Change(MINIMAL, before, after, idea_of([a, b]))
+
+
+def between_files(a: Path, b: Path) -> Change:
+    """Any two files of text. A byte that is not UTF-8 is written out, as in \\xe9."""
+    texts = [text_file(path).decode(errors="backslashreplace") for path in (a, b)]
+    before, after = (readable(text.encode()) for text in texts)
+    answers = [s for s in stages.STAGES if s / MINIMAL in (a.resolve(), b.resolve())]
+    return Change(b.name, before, after, idea_of(answers))
+
+
+def idea_of(folders: Iterable[Path | None]) -> str:
+    """The function that holds the idea of the latest stage among these."""
+    numbers = [stages.number_of(folder) for folder in folders if folder]
+    return IDEAS[max(numbers) - 1] if numbers else ""
 
 
 def readable(data: bytes) -> str:
@@ -116,22 +146,45 @@ def readable(data: bytes) -> str:
 
 
 def hunks(change: Change) -> list[Hunk]:
+    """The idea first, then the rest in reading order, and the top of the file last."""
+    if not change.file.endswith(".py"):
+        return stretches(change)
     old, new = (pieces(change.file, text) for text in (change.before, change.after))
-    if any(len(side) == 1 and side[change.file].end for side in (old, new)):
-        # One side does not parse, so its functions cannot be matched up.
-        old, new = (
-            {change.file: Piece(change.file, 0, len(lines_of(text)))}
-            for text in (change.before, change.after)
-        )
-    found = [Hunk(change, n, change.lines(old.get(n), new.get(n))) for n in new | old]
+    if change.before and change.after and 1 in (len(old), len(new)):
+        return stretches(change)  # One side has no functions, or does not parse.
+    names = sorted(new | old, key=lambda n: (n != change.idea, n == change.file))
+    found = [Hunk(change, n, change.lines(old.get(n), new.get(n))) for n in names]
     return [hunk for hunk in found if any(line.mark != " " for line in hunk.lines)]
 
 
-def near_changes(lines: list[Line], context: int = 3) -> list[Line | None]:
+def stretches(change: Change) -> list[Hunk]:
+    """Where functions cannot be matched up, changes that lie close make one hunk."""
+    found = []
+    for is_shown, group in groupby(near_changes(merged(change)), key=bool):
+        if is_shown:
+            shown = [line for line in group if line]
+            found.append(Hunk(change, f"from line {(shown[0].new or 0) + 1}", shown))
+    return found
+
+
+def merged(change: Change) -> list[Line]:
+    """Both versions of the whole file, by a method that is quick for a long one."""
+    old, new = lines_of(change.before), lines_of(change.after)
+    lines: list[Line] = []
+    i = j = 0
+    for at_old, at_new, length in [*matching(old, new), (len(old), len(new), 0)]:
+        lines += [Line("-", x, None) for x in range(i, at_old)]
+        lines += [Line("+", None, y) for y in range(j, at_new)]
+        lines += [Line(" ", at_old + n, at_new + n) for n in range(length)]
+        i, j = at_old + length, at_new + length
+    return lines
+
+
+def near_changes(lines: list[Line]) -> list[Line | None]:
     """Leave out long unchanged stretches. None stands for one."""
     shown: list[Line | None] = []
     for index, line in enumerate(lines):
-        around = lines[max(index - context, 0) : index + context + 1]
+        around = lines[max(index - CONTEXT, 0) : index + CONTEXT + 1]
         if any(other.mark != " " for other in around):
             shown.append(line)
         elif not shown or shown[-1]:
@@ -148,10 +201,9 @@ def totals(change: Change) -> tuple[int, int]:
 def docstring_of(hunk: Hunk) -> str:
     source, file = hunk.change.after, hunk.change.file
     piece = pieces(file, source).get(hunk.name)
-    node = piece and piece.node
-    if hunk.name == file and piece and file != "agent.py":
-        with contextlib.suppress(SyntaxError, ValueError):
-            return " ".join((ast.get_docstring(ast.parse(source)) or "").split())
-    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+    node: ast.AST | None = piece.node if piece else None
+    if hunk.name == file and file != "agent.py":
+        node = parsed(source)
+    if isinstance(node, ast.Module | ast.FunctionDef | ast.ClassDef):
         return " ".join((ast.get_docstring(node) or "").split())
     return ""

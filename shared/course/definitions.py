@@ -1,7 +1,9 @@
 """Cuts a source file into named pieces: its top, each class, each function."""
 
 import ast
+import warnings
 from dataclasses import dataclass
+from functools import lru_cache
 
 from shared.files.diffs import lines_of
 
@@ -14,11 +16,19 @@ class Piece:
     node: ast.stmt | None = None
 
 
-def pieces(filename: str, source: str) -> dict[str, Piece]:
-    lines = lines_of(source)
+@lru_cache(maxsize=8)  # Each step of a diff asks again, for its docstring.
+def parsed(source: str) -> ast.Module | None:
+    """None if it is not Python. We only show the code, so we do not warn about it."""
     try:
-        body = ast.parse(source).body
-    except (SyntaxError, ValueError):
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def pieces(filename: str, source: str) -> dict[str, Piece]:
+    lines, module = lines_of(source), parsed(source)
+    if module is None:
         return {filename: Piece(filename, 0, len(lines))}
     found = [Piece(filename, 0, 0)]
 
@@ -30,7 +40,7 @@ def pieces(filename: str, source: str) -> dict[str, Piece]:
             found.append(Piece(name, start, start, node))
         found[-1].end = node.end_lineno or node.lineno
 
-    for node in body:
+    for node in module.body:
         if isinstance(node, ast.ClassDef):
             add(node.name, node)
             found[-1].end = node.lineno

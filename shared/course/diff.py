@@ -1,4 +1,5 @@
-"""`pinocchio diff`: what one stage adds to another, made for a projector."""
+"""`pinocchio diff`: what one stage adds to another, or how two files differ, made
+for a projector."""
 
 import contextlib
 import functools
@@ -18,8 +19,8 @@ from shared.cli.flags import Parser
 from shared.course import changes as model
 from shared.course.changes import MINIMAL, Change, Hunk, Line
 from shared.course.lab.catalogue import work_folder
+from shared.course.patches import patch
 from shared.errors import UsageError
-from shared.files.diffs import unified
 from shared.text import count, visible
 from shared.ui.terminal import Screen, wait_for_enter
 
@@ -29,8 +30,8 @@ MARKS = {"+": "bold green reverse", "-": "bold red reverse", " ": ""}
 def main(argv: Sequence[str]) -> int:
     parser = Parser("pinocchio diff", "Show how the source of B differs from A's.")
     add = parser.add_argument
-    add("a", metavar="A", help="a stage, a lab or a folder; alone, what that one adds")
-    add("b", metavar="B", nargs="?")
+    add("a", metavar="A", help="a stage, a lab, a folder or a file")
+    add("b", metavar="B", nargs="?", help="without it, show what the stage A adds")
     add("--minimal", action="store_true", help="compare minimal.py, and nothing else")
     add("--side-by-side", action="store_true", help="two columns, for a wide screen")
     add("--step", action="store_true", help="a hunk at a time, with its docstring")
@@ -38,21 +39,19 @@ def main(argv: Sequence[str]) -> int:
     args = parser.parse_intermixed_args(argv)
     if args.patch and (args.step or args.side_by_side or args.minimal):
         parser.error("--patch goes with no other option")
-    b = locate(args.b or args.a)
-    a = locate(args.a) if args.b else [None, *stages.STAGES][stages.number_of(b) - 1]
+    a, b = sides(args.a, args.b, args.minimal)
     if args.patch:
-        sys.stdout.buffer.write(patch(a, b))
+        write_patch(patch(a, b))
         return 0
-    if args.minimal and not all((side / MINIMAL).is_file() for side in (a or b, b)):
-        parser.error(f"--minimal needs a {MINIMAL} on each side")
+    if a and b.is_file():
+        changed = [model.between_files(a, b)]
+    else:
+        changed = [model.minimal(a, b)] if args.minimal else model.changes(a, b)
     console = Screen().console
     os.environ.setdefault("LESS", "FRX")  # It keeps colours, and skips a short text.
     is_paged = sys.stdin.isatty() and sys.stdout.isatty() and not args.step
     with console.pager(styles=True) if is_paged else contextlib.nullcontext():
-        changed = [model.minimal(a, b)] if args.minimal else model.changes(a, b)
-        console.print(
-            visible(f"{a.name if a else 'nothing'} -> {b.name}"), style="bold"
-        )
+        console.print(Text(visible(f"{label(a)} -> {label(b)}"), "bold"))
         show(
             [c for c in changed if c.before != c.after],
             console,
@@ -60,6 +59,48 @@ def main(argv: Sequence[str]) -> int:
             args.step,
         )
     return 0
+
+
+def sides(first: str, second: str | None, is_minimal: bool) -> tuple[Path | None, Path]:
+    """Two files or two folders. Before the first stage there is nothing."""
+    b = file_or_folder(second or first)
+    if second:
+        a: Path | None = file_or_folder(first)
+    elif b.is_file():
+        raise UsageError(f"Name a file or a stage to compare {first} with, such as v3.")
+    else:
+        a = [None, *stages.STAGES][stages.number_of(b) - 1]
+    folders = [side for side in (a, b) if side and side.is_dir()]
+    if is_minimal and not all((folder / MINIMAL).is_file() for folder in folders):
+        raise UsageError(f"--minimal needs a {MINIMAL} on each side.")
+    if a and (a.is_file() or b.is_file()):
+        return as_file(a, is_minimal), as_file(b, is_minimal)
+    return a, b
+
+
+def file_or_folder(name: str) -> Path:
+    with contextlib.suppress(UsageError):
+        return locate(name)
+    path = Path(name)
+    if path.is_file():
+        return path
+    if path.is_dir():
+        raise UsageError(f"{name} is a folder with no agent.py. Name a file in it.")
+    if path.exists():
+        raise UsageError(f"{name} is not an ordinary file. Save it as one first.")
+    raise UsageError(f"There is no file, folder, stage or started lab '{name}'.")
+
+
+def as_file(side: Path, is_minimal: bool) -> Path:
+    """Beside a file, a stage means its minimal.py."""
+    if side.is_file():
+        return side
+    if side in stages.STAGES or is_minimal:
+        return side / MINIMAL
+    raise UsageError(
+        f"A file cannot be compared with the folder {side.name}. Name a file in it, "
+        "such as its agent.py."
+    )
 
 
 def locate(name: str) -> Path:
@@ -72,19 +113,20 @@ def locate(name: str) -> Path:
     raise UsageError(f"'{name}' is not v1 to v5, a started lab or an agent's folder.")
 
 
-def patch(a: Path | None, b: Path) -> bytes:
-    """To be applied inside a copy of A. Every byte counts here, line ends too."""
-    old, new = model.sources(a), model.sources(b)
-    text = ""
-    for name in new | old:
-        sides = (
-            side.get(name, b"").decode(errors="surrogateescape") for side in (old, new)
-        )
-        if diff := unified(*sides):
-            text += f"--- a/{name}\n" if name in old else "--- /dev/null\n"
-            text += f"+++ b/{name}\n" if name in new else "+++ /dev/null\n"
-            text += diff
-    return text.encode(errors="surrogateescape")
+def label(side: Path | None) -> str:
+    if side is None:
+        return "nothing"
+    if side.parent in stages.STAGES:
+        return f"{side.parent.name}/{side.name}"
+    return side.as_posix() if side.is_file() else side.name
+
+
+def write_patch(data: bytes) -> None:
+    """A pipe gets every byte. A terminal would obey the control codes among them."""
+    if sys.stdout.isatty():
+        print(visible(data.decode(errors="backslashreplace")), end="")
+    else:
+        sys.stdout.buffer.write(data)
 
 
 def show(
@@ -99,10 +141,12 @@ def show(
             "Two columns need a wider window, or smaller type.", style="yellow"
         )
     hunks = [hunk for change in changed for hunk in model.hunks(change)]
+    if changed and not hunks:
+        console.print("Only blank lines, or the order of the definitions, differ.")
     for number, hunk in enumerate(hunks, 1):
         place = f"  ({number} of {len(hunks)})" if step else ""
         rows = [Text(), Text(f"== {visible(hunk.title)}{place}", "bold cyan")]
-        if step and (sentence := model.docstring_of(hunk)):
+        if step and (sentence := visible(model.docstring_of(hunk))):
             rows += map(Text, [*textwrap.wrap(sentence, min(console.width, 88)), ""])
         rows += two_columns(hunk, console) if wide else one_column(hunk, console)
         # A step must not push its own heading off the screen.
@@ -144,10 +188,11 @@ def two_columns(hunk: Hunk, console: Console) -> list[Text]:
 
 def drawn(hunk: Hunk, line: Line, console: Console, width: int) -> list[Text]:
     """One line of code. If it is too long, it goes on below after a backslash."""
+    change = hunk.change
     if line.new is None:
-        code = Text(highlighted(hunk.change.before)[line.old or 0].plain, "red")
+        code = Text(highlighted(change.file, change.before)[line.old or 0].plain, "red")
     else:
-        code = highlighted(hunk.change.after)[line.new].copy()
+        code = highlighted(change.file, change.after)[line.new].copy()
     if line.mark == " ":
         code.stylize("dim")
     mark = Text(line.mark, MARKS[line.mark])
@@ -166,6 +211,7 @@ def drawn(hunk: Hunk, line: Line, console: Console, width: int) -> list[Text]:
 
 
 @functools.cache
-def highlighted(source: str) -> list[Text]:
-    text = Syntax("", "python", theme="ansi_dark").highlight(visible(source))
+def highlighted(file: str, source: str) -> list[Text]:
+    syntax = Syntax("", Syntax.guess_lexer(file), theme="ansi_dark")
+    text = syntax.highlight(visible(source))
     return list(text.split("\n", allow_blank=True))

@@ -238,7 +238,7 @@ def test_the_theme_follows_the_system_until_it_is_chosen(visit, first):
 def test_keys_step_through_a_diff_except_in_a_text_box(visit):
     page = visit("v3_permissions/README.md")
     page.locator("#bar").get_by_text("Careful diff").click()
-    expect(shown(page, "h2")).to_have_text("agent.py: the top")
+    expect(shown(page, "h2")).to_have_text("agent.py: Agent.run")
     for key, number in [("PageDown", 2), ("ArrowRight", 3), ("PageUp", 2)]:
         page.keyboard.press(key)
         assert page.url.endswith(f"#diff/v2/v3/{number}")
@@ -255,7 +255,7 @@ def test_a_diff_has_a_list_of_files_and_two_layouts(visit):
     old, new = (shown(page, x).last.bounding_box() for x in (".removed", ".added"))
     assert old["x"] == new["x"] and shown(page, ".old .same").count() == 0
     shown(page, ".files").get_by_text("session.py").click()
-    expect(shown(page, "h2")).to_have_text("session.py: the top")
+    expect(shown(page, "h2")).to_have_text("session.py: Session")
     expect(shown(page, ".files [aria-current=true]")).to_contain_text("session.py")
 
 
