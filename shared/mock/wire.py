@@ -1,4 +1,4 @@
-"""A message, as a server would stream it."""
+"""A message, as a server would send it: whole, or as a stream."""
 
 import json
 import re
@@ -16,16 +16,26 @@ def finish_of(message: Json) -> str:
     return "tool_calls" if message.get("tool_calls") else "stop"
 
 
+def as_sent(message: Json) -> Json:
+    """Beside calls, providers write no text as null, and not as an empty string."""
+    if message.get("tool_calls") and not message.get("content"):
+        return {**message, "content": None}
+    return message
+
+
 def whole(message: Json, usage: Json) -> Json:
-    choice = {"message": message, "finish_reason": finish_of(message)}
+    choice = {"message": as_sent(message), "finish_reason": finish_of(message)}
     return envelope("chat.completion", choice, usage)
 
 
 def streamed(message: Json, usage: Json | None = None, finish: str = "") -> list[bytes]:
     """One event for each word, and for each half of a call's arguments."""
+    message = as_sent(message)
     deltas: list[Json] = [{"role": "assistant"}]
     for name in ("reasoning_content", "content"):
-        if name in message:
+        if message.get(name, "") is None:
+            deltas[0][name] = None
+        elif name in message:
             words = re.findall(r"\S+\s*|\s+", message[name]) or [""]
             deltas += [{name: word} for word in words]
     for index, call in enumerate(message.get("tool_calls", [])):

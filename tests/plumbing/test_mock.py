@@ -146,3 +146,17 @@ def test_each_fault_happens_once_and_the_agent_recovers(bench, monkeypatch, faul
     trouble += [r for r in bench.shown("result") if r.text.startswith("error:")]
     assert len(trouble) == 1 or (fault == "slow" and waits)
     assert "26 lines" in bench.answer
+
+
+def test_content_is_null_beside_calls_and_may_be_sent_back_so():
+    asking = user("use edit_file")
+    reply = post(asking).json()["choices"][0]["message"]
+    assert reply["content"] is None
+    result = tool_result(reply["tool_calls"][0]["id"], "Edited f.")
+    assert isinstance(answer(asking, reply, result), str)
+
+
+def test_content_is_null_beside_streamed_calls():
+    events = post(user("use edit_file"), stream=True).read().split(b"data: ")[1:-1]
+    deltas = [json.loads(event)["choices"][0]["delta"] for event in events]
+    assert [delta["content"] for delta in deltas if "content" in delta] == [None]
