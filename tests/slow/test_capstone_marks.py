@@ -1,6 +1,7 @@
 """`pinocchio capstone --grade`, on a made-up class."""
 
 import csv
+import json
 import sys
 from pathlib import Path
 
@@ -89,3 +90,20 @@ def test_a_submission_has_a_limit_on_processes_that_it_cannot_raise(grade):
     look = "import resource as r\nassert r.getrlimit(r.RLIMIT_NPROC) == (500, 500)\n"
     [row] = grade({"mine.py": look + RIGHT}, "--stage=1").values()
     assert row["score"] == "100"
+
+
+def test_a_class_is_marked_on_one_step_with_one_seed(grade):
+    wrong = "import sys; sys.exit(input())"  # Its last words are the made-up ones.
+    files = {"a/mine.py": wrong, "b/mine.py": wrong, "c/mine.py": RIGHT}
+    rows = grade(files, "--step=reply")
+    assert [rows[name]["score"] for name in "abc"] == ["0", "0", "100"]
+    said = rows["a"]["first_failure"]
+    assert said == rows["b"]["first_failure"] and "Say something about" in said
+    assert "pinocchio capstone --step reply --seed " in said
+
+
+def test_steps_after_a_submissions_time_is_up_are_not_run(grade, monkeypatch):
+    monkeypatch.setattr("shared.course.capstone.marking.MAX_SECONDS", -1)
+    grade({"mine.py": RIGHT}, "--stage=1", "--json=m.json")
+    [row] = json.loads(Path("m.json").read_text())
+    assert [c["status"] for c in row["checks"]] == ["failed", "not run", "not run"]

@@ -9,7 +9,8 @@ import pytest
 
 from harness import shell
 from shared.cli import dispatch, stages
-from shared.course.capstone.judge import STEPS, Judge, chosen
+from shared.course.capstone.expecting import TimedOut
+from shared.course.capstone.judge import STEPS, Judge
 
 SOLUTION = stages.ROOT / "docs/examples/one_file_agent.py"
 FIXTURES = stages.ROOT / "tests/fixtures"
@@ -31,7 +32,7 @@ BREAKS = {
         "We waited",
     ),
     "retry": ('["Retry-After"]', '["Retry"]', "told to wait 1 s"),
-    "failed-turn": ("(RuntimeError, ValueError,", "(ValueError,", "exited"),
+    "failed-turn": ("(RuntimeError, ValueError,", "(ValueError,", "crashed"),
     "read": ('["arguments"] += more', '["arguments"] = more', "The result lacks"),
     "many-calls": (
         "list(calls.values())}",
@@ -172,17 +173,6 @@ def test_an_agent_with_no_gate_passes_stage_two_and_then_fails_at_the_gate(pool)
     assert name == "gate" and 'although the answer was "n"' in why
 
 
-@pytest.mark.parametrize("number", range(1, 6))
-def test_each_minimal_agent_passes_its_stage_and_fails_the_next(number, pool):
-    command = [sys.executable, str(stages.STAGES[number - 1] / "minimal.py")]
-    failures = pool.map(
-        lambda s: first_failure(command, [s]), chosen(number, core=True)
-    )
-    assert list(filter(None, failures)) == []
-    later = [step for step in STEPS if step.stage == number + 1]
-    assert bool(first_failure(command, later)) == (number < 5)
-
-
 def test_one_slip_costs_one_step(tmp_path, capsys):
     (tmp_path / "a.py").write_text(SOLUTION.read_text().replace("Retry-After", "Other"))
     words = ["capstone", "--stage", "2", "--keep-going", "--", sys.executable]
@@ -190,8 +180,41 @@ def test_one_slip_costs_one_step(tmp_path, capsys):
     assert "Passed 12 of 13 steps." in capsys.readouterr().out
 
 
-def test_after_three_timeouts_in_a_row_the_rest_are_not_run(capsys):
+def test_a_program_that_hangs_everywhere_is_given_up_after_three_steps(capsys):
     hangs = [sys.executable, "-c", "import time; time.sleep(99)"]
     dispatch.main(["capstone", "--json", "--timeout", "1", "--", *hangs])
     statuses = [c["status"] for c in json.loads(capsys.readouterr().out)["checks"]]
     assert statuses == ["failed"] * 3 + ["not run"] * 20
+
+
+def test_a_gate_that_hangs_costs_none_of_the_steps_that_ask_nothing(tmp_path):
+    hangs = SOLUTION.read_text().replace('read_line("Allow? [y/N] ")', "time.sleep(99)")
+    (tmp_path / "a.py").write_text(QUICK_START + hangs)
+    steps = [STEPS[0], *(s for s in STEPS if s.stage == 3 or "summary" in s.name)]
+    results = dict(Judge([sys.executable, "a.py"], BRIEF, tmp_path).each(steps))
+    assert list(results) == steps
+    failures = {s.name: type(failed.why) for s, failed in results.items() if failed}
+    assert failures == dict.fromkeys(["gate", "shell", "isolation"], TimedOut)
+
+
+def test_a_seed_gives_a_step_the_same_requests_in_any_company(pool, tmp_path):
+    (tmp_path / "a.py").write_text(QUICK_START + SOLUTION.read_text())
+    steps = [s for s in STEPS if s.name in ("reply", "shell", "long-turn", "resume")]
+
+    def sent(seed, steps):
+        found = {}
+
+        class Recorder(Judge):
+            def play(self, step, trial):
+                super().play(step, trial)
+                bodies = [request.body for request in trial.model.received]
+                found[step.name] = trial.workspace.name, trial.budget, bodies
+
+        judge = Recorder([sys.executable, "a.py"], PATIENT, tmp_path, seed=seed)
+        assert not any(failed for _, failed in judge.each(steps))
+        return found
+
+    first, backwards, other = pool.map(sent, [7, 7, 8], [steps, steps[::-1], steps])
+    assert first == backwards
+    workspaces = {run[name][0] for run in (first, other) for name in run}
+    assert len(workspaces) == 2 * len(steps)

@@ -1,9 +1,7 @@
 """Stage 4's steps: conversations several times as long as the budget."""
 
-import random
-
-from shared.course.capstone.expecting import expect, word
-from shared.course.capstone.model import Request, call
+from shared.course.capstone.expecting import expect
+from shared.course.capstone.model import Request
 from shared.course.capstone.step import Stage
 from shared.course.capstone.trial import Trial
 
@@ -22,14 +20,14 @@ class Facts:
         self.trial, self.empty_summaries = trial, empty_summaries
         self.words: list[str] = []
         self.summaries: list[str] = []  # a word that stands in each, and nowhere else
-        trial.budget = random.randrange(5000, 7000)
+        trial.budget = trial.chance.randrange(5000, 7000)
         trial.summarise = self.summarise
 
     def summarise(self, request: Request) -> str:
         if self.empty_summaries:
             self.empty_summaries -= 1
             return ""
-        self.summaries.append(word())
+        self.summaries.append(self.trial.word())
         text = request.text()
         found = ", ".join(fact for fact in self.words if fact in text) or "nothing"
         return f"Summary {self.summaries[-1]}: the user said to remember {found}."
@@ -39,7 +37,7 @@ class Facts:
         return (FILLER * (self.trial.budget * 4 // share // len(FILLER))).strip()
 
     async def tell(self) -> Request:
-        self.words.append(word())
+        self.words.append(self.trial.word())
         request = await self.trial.say(f"Remember {self.words[-1]}. {self.filler(16)}")
         self.expect_all(request)
         return request
@@ -87,12 +85,14 @@ async def long_turn(trial: Trial) -> None:
         request = await facts.tell()
         for _ in range(12):
             if writes:
-                content = facts.filler(4)
-                trial.call(request, call("write_file", path=word(), content=content))
+                name, content = trial.word(), facts.filler(4)
+                made = trial.new_call("write_file", path=name, content=content)
+                trial.call(request, made)
                 trial.type("y")
             else:
-                names = [trial.file(f"{word()} {facts.filler(12)}") for _ in range(3)]
-                trial.call(request, *(call("read_file", path=name) for name in names))
+                texts = [f"{trial.word()} {facts.filler(12)}" for _ in range(3)]
+                calls = [trial.new_call("read_file", path=trial.file(t)) for t in texts]
+                trial.call(request, *calls)
             request = await trial.request("the next request of the turn")
             facts.expect_all(request)
         trial.answer(request)

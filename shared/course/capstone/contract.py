@@ -1,8 +1,8 @@
 """What a program must do to be judged. docs/capstone.md shows this same text."""
 
 CONTRACT = """\
-Write an agent in any language, and have it judged from outside:
-  pinocchio capstone [--stage N] [--core] -- COMMAND...  (--list: the steps)
+Write an agent in any language, and have it judged (--list shows the steps):
+  pinocchio capstone [--stage N] [--core] [--step NAME] -- COMMAND...
 
 COMMAND starts in your current folder, afresh for each step, and is given:
   PINOCCHIO_BASE_URL   POST to this address plus /chat/completions
@@ -17,10 +17,11 @@ COMMAND starts in your current folder, afresh for each step, and is given:
    of input, finish the turn and exit with status 0. All text is UTF-8.
 2. Offer read_file(path) and write_file(path, content). Arguments are strings.
    Paths start from the workspace; refuse any that leaves it, without asking.
-   A call that fails must not get the result of one that worked. Allow a turn
-   at least 20 requests, and end it by the 100th.
+   A call that fails must not get the result of one that worked. Set a limit of
+   20 to 100 requests a turn. Beside calls, a reply's "content" can be null.
 3. Offer bash(command), whose result has stdout, stderr and the exit status.
-   Ask before each write_file and bash call, in order, but not for read_file.
+   Ask before each write_file and bash call, in order. You may ask before
+   reading a file that may hold secrets, such as .env, but before no other.
    The answer is the next line on stdin. "y" is yes; "n", an unclear answer and
    the end of input are no. A refused call still gets a result. A command gets
    neither your key nor your stdin.

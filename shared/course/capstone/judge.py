@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from shared.course.capstone import compaction, loop, permissions, sessions, tools
-from shared.course.capstone.expecting import NotStarted, TimedOut, Unmet
+from shared.course.capstone.chance import Chance, new_seed
+from shared.course.capstone.expecting import NotStarted, OutOfTime, TimedOut, Unmet
+from shared.course.capstone.language import Language, language_of
 from shared.course.capstone.program import Process, environment, locate
 from shared.course.capstone.step import WIRE, Step
 from shared.course.capstone.trial import Trial
@@ -17,7 +19,7 @@ from shared.mock.server import Server, serving
 STAGES = [loop.STAGE, tools.STAGE, permissions.STAGE, compaction.STAGE, sessions.STAGE]
 STEPS = [step for stage in STAGES for step in stage.steps]
 TICK = 0.01  # seconds between looks at the output, the process and the disk
-MAX_TIMEOUTS = 3  # in a row
+MAX_TIMEOUTS = 3  # for a program that has passed no step
 
 
 @dataclass
@@ -25,6 +27,7 @@ class Failed:
     step: Step
     why: Unmet
     trial: Trial
+    language: Language
 
 
 Results = dict[Step, Failed | None]  # A step that is not in it was not run.
@@ -42,22 +45,31 @@ class Judge:
     env: dict[str, str] = field(default_factory=environment)
     scratch: Path | None = None  # where each step's files go
     check: Callable[[], object] = str  # It may raise, to end a step.
+    seed: int = field(default_factory=new_seed)
 
     def each(self, steps: list[Step]) -> Iterator[tuple[Step, Failed | None]]:
-        timeouts = 0
+        """Once a step has passed, a timeout says nothing about the steps to come."""
+        timeouts, has_passed = 0, False
         for step in steps:
             failed = self.judge(step)
             yield step, failed
-            why = failed and failed.why
-            timeouts = timeouts + 1 if isinstance(why, TimedOut) else 0
-            if timeouts == MAX_TIMEOUTS or isinstance(why, NotStarted):
+            if failed is None:
+                has_passed = True
+            elif isinstance(failed.why, NotStarted | OutOfTime):
                 return
+            elif isinstance(failed.why, TimedOut) and not has_passed:
+                timeouts += 1
+                if timeouts == MAX_TIMEOUTS:
+                    return
 
     def judge(self, step: Step) -> Failed | None:
         """Each step has a new process, server and workspace."""
+        chance, language = Chance.of(self.seed, step.name), language_of(self.command)
         made = tempfile.TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True)
         with made as top, contextlib.ExitStack() as stack:
-            trial = Trial(Path(top).resolve(), lambda: self.process(trial, server))
+            trial = Trial(
+                Path(top).resolve(), lambda: self.process(trial, server), chance
+            )
             server: Server = stack.enter_context(serving(trial.model.handle))
             stack.enter_context(trial.cleanup)
             server.on_refusal, trial.model.url = trial.model.refuse, server.url
@@ -66,9 +78,10 @@ class Judge:
             try:
                 self.play(step, trial)
             except Unmet as why:
-                return Failed(step, why, trial)
+                return Failed(step, why, trial, language)
             except OSError as error:  # It has removed or locked its own workspace.
-                return Failed(step, Unmet(f"We could not go on: {error}"), trial)
+                blocked = Unmet(f"We could not go on: {error}")
+                return Failed(step, blocked, trial, language)
         return None
 
     def process(self, trial: Trial, server: Server) -> Process:

@@ -3,7 +3,7 @@
 import json
 import time
 
-from shared.course.capstone.expecting import Unmet, expect, word
+from shared.course.capstone.expecting import Unmet, expect
 from shared.course.capstone.model import Request, assistant
 from shared.course.capstone.step import Stage
 from shared.course.capstone.trial import MAX_ASIDE, Trial
@@ -17,24 +17,23 @@ STAGE = Stage(1, "The loop")
     "Send a line to the model as a user message, and print the answer.",
     'POST {"model": ..., "messages": [{"role": "user", "content": LINE}]} with '
     'the headers "Content-Type: application/json" and "Authorization: Bearer KEY", '
-    "and print choices[0].message.content. Read one line, not all of stdin, which "
-    "stays open. Output to a pipe is held back until you flush it: in Python, "
-    "print(text, flush=True). If your program is slow to build or start, raise "
-    "--timeout.",
+    "and print choices[0].message.content.",
 )
 async def reply(trial: Trial) -> None:
     trial.start()
-    await trial.shows(trial.answer(await trial.say(f"Say something about {word()}.")))
+    request = await trial.say(f"Say something about {trial.word()}.")
+    await trial.shows(trial.answer(request))
 
 
 @STAGE.step(
     "Send the whole conversation each time, even when two lines arrive at once.",
     "Keep one list, and add both the user's line and the model's reply to it. Finish "
-    "a turn before you take the next line. In Node, rl.question() drops a line that "
-    "comes early and rl.on('line') does not wait: use readline's async iterator.",
+    "a turn before you take the next line.",
+    node="In Node, rl.question() drops a line that comes early and rl.on('line') "
+    "does not wait: use readline's async iterator.",
 )
 async def history(trial: Trial) -> None:
-    name, question = f"My name is {word()}.", f"What is my name, {word()}?"
+    name, question = f"My name is {trial.word()}.", f"What is my name, {trial.word()}?"
     trial.start()
     trial.type(name, question)
     first = await trial.request("a request with the first line")
@@ -47,11 +46,12 @@ async def history(trial: Trial) -> None:
 @STAGE.step(
     "At the end of input, finish the turn and exit with status 0.",
     "The input can end while a request is still on its way. Leave the loop when "
-    "there is no next line; Python's input() raises EOFError there.",
+    "there is no next line.",
+    python="Python's input() raises EOFError there.",
 )
 async def end_of_input(trial: Trial) -> None:
     trial.start()
-    request = await trial.say(f"Say goodbye to {word()}.")
+    request = await trial.say(f"Say goodbye to {trial.word()}.")
     trial.close_input()
     said = trial.answer(request)
     await trial.exits()
@@ -61,15 +61,17 @@ async def end_of_input(trial: Trial) -> None:
 @STAGE.step(
     "Ask for a stream, print the text as it arrives, and keep it exactly.",
     'Send "stream": true. A piece from the network can end in the middle of a line '
-    "or of a character, so gather bytes and split them at \\n only; httpx's "
-    'iter_lines() also splits at U+2028. Skip lines that do not begin with "data:". '
-    'An event\'s "choices" can be empty, and a delta\'s "content" absent or null.',
+    "or of a character, so gather bytes and split them at \\n only. Skip lines that "
+    'do not begin with "data:". An event\'s "choices" can be empty, and a delta\'s '
+    '"content" absent or null.',
+    python="Do not use httpx's iter_lines(), which also splits at U+2028.",
+    node="In Node, decode with a TextDecoder and { stream: true }.",
 )
 async def stream(trial: Trial) -> None:
-    first, last = word(), word()
+    first, last = trial.word(), trial.word()
     text = f"{first}\nhas a café\u2028and {last}"
     trial.start()
-    request = await trial.say(f"Tell me about {word()}.")
+    request = await trial.say(f"Tell me about {trial.word()}.")
     expect(request.body.get("stream") is True, 'The request lacks "stream": true.')
     data = awkward_stream(text, request.usage(assistant(text)))
     pause = data.index("é".encode()) + 1
@@ -81,7 +83,7 @@ async def stream(trial: Trial) -> None:
     request.end_stream(data[pause:])
     await trial.shows(last)
     expect(
-        text in (await trial.say(f"And {word()}?")).text("assistant"),
+        text in (await trial.say(f"And {trial.word()}?")).text("assistant"),
         f"The reply did not come back as it was streamed, which was {text!a}.",
     )
 
@@ -94,7 +96,7 @@ async def stream(trial: Trial) -> None:
     "again.",
 )
 async def retry(trial: Trial) -> None:
-    line, lost = f"Think about {word()}.", word()
+    line, lost = f"Think about {trial.word()}.", trial.word()
     trial.start()
     request = await trial.say(line)
     refused = time.monotonic()
@@ -105,14 +107,14 @@ async def retry(trial: Trial) -> None:
     expect_in_order(request, ("user", line))
     trial.answer(request)
 
-    request = await trial.say(line := f"Now think about {word()}.")
+    request = await trial.say(line := f"Now think about {trial.word()}.")
     trial.exchange.note(f'The stream breaks off after "{lost}".')
     request.begin_stream(b"".join(wire.streamed(assistant(lost))[:-2]))
     request.end_stream()
     request = await trial.request("the same request again")
     expect_in_order(request, ("user", line))
     said = trial.answer(request)
-    request = await trial.say(f"And {word()}?")
+    request = await trial.say(f"And {trial.word()}?")
     expect(lost not in request.text(), f'It kept "{lost}" from the broken stream.')
     expect_in_order(request, ("user", line), ("assistant", said))
 
@@ -123,7 +125,8 @@ async def retry(trial: Trial) -> None:
     "not add an empty assistant message: servers refuse those.",
 )
 async def failed_turn(trial: Trial) -> None:
-    name, bad, later = f"My name is {word()}.", f"Fail at {word()}.", f"Hi, {word()}."
+    name = f"My name is {trial.word()}."
+    bad, later = f"Fail at {trial.word()}.", f"Hi, {trial.word()}."
     trial.start()
     said = trial.answer(await trial.say(name))
     request = await trial.say(bad)

@@ -15,9 +15,10 @@ from shared.cli import stages
 from shared.commands import sandbox
 from shared.course.capstone import report
 from shared.course.capstone.cell import Cell
-from shared.course.capstone.expecting import NotStarted, TimedOut
+from shared.course.capstone.expecting import NotStarted, OutOfTime
 from shared.course.capstone.judge import STEPS, Judge, Results
 from shared.course.capstone.program import environment, locate
+from shared.course.capstone.repeat import Repeat
 from shared.course.capstone.step import Step
 from shared.course.changes import readable
 from shared.course.grading.batch import MAX_SECONDS, Batch
@@ -31,20 +32,23 @@ from shared.errors import UsageError
 MAX_WORK = 50_000_000  # bytes, in the folder that is run
 
 
-def grade(args: argparse.Namespace, steps: list[Step]) -> int:
+def grade(
+    args: argparse.Namespace, steps: list[Step], timeout: int, repeat: Repeat
+) -> int:
+    """The whole class gets one seed, and so the same words and budgets."""
     command = list(args.command)
     named = [w for w in command if re.fullmatch(r"(\./)?\w[\w/-]*\.[a-z]+|\./\w+", w)]
     wanted = os.path.normpath(named[0]) if named else ""
     if not command[0].startswith("./"):  # It is our interpreter, and not their file.
         command[0] = interpreter(command[0], confined=not args.no_sandbox)
     with Batch(args, Sorter([Path(wanted).name] if wanted else [])) as batch:
-        every = report.scorecard("", STEPS, {}).checks
+        every = report.scorecard("", STEPS, {}, repeat).checks
         weigh(every, batch.weights)
         weights = {check.name: check.weight for check in every}
 
         def mark(name: str, files: dict[str, bytes], notes: list[str]) -> Scorecard:
             results = judged(files) if files else {}
-            card = report.scorecard(name, steps, results)
+            card = report.scorecard(name, steps, results, repeat)
             for check in card.checks:
                 check.weight = weights[check.name]
             card.notes, card.problem = (notes, "") if files else ([], notes[0])
@@ -56,7 +60,7 @@ def grade(args: argparse.Namespace, steps: list[Step]) -> int:
             def check() -> None:
                 batch.check()
                 if time.monotonic() > deadline:
-                    raise TimedOut(f"Stopped after {MAX_SECONDS // 60} minutes.")
+                    raise OutOfTime(f"Stopped after {MAX_SECONDS // 60} minutes.")
 
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
                 folder = Path(temporary, "home", "work").resolve()
@@ -66,7 +70,9 @@ def grade(args: argparse.Namespace, steps: list[Step]) -> int:
                         (folder / name).write_bytes(data)
                         (folder / name).chmod(0o755)
                 kind = Cell if batch.confined else Judge
-                judge = kind(command, args.timeout, folder, env, folder.parent, check)
+                judge = kind(
+                    command, timeout, folder, env, folder.parent, check, repeat.seed
+                )
                 return dict(judge.each(steps))
 
         env = {k: v for k, v in environment().items() if NEEDED.fullmatch(k)}

@@ -7,7 +7,7 @@ from queue import SimpleQueue
 
 import httpx
 
-from shared.course.capstone.expecting import word
+from shared.course.capstone.chance import Chance
 from shared.llm.messages import Message
 from shared.mock import strict, wire
 from shared.mock.engine import error, json_response
@@ -15,11 +15,6 @@ from shared.schema import Json
 
 MAX_WAITING = 20  # requests that have no reply yet
 NO_WINDOW = 10**9  # A trial checks the size itself, to say more than a server would.
-
-
-def call(name: str, **arguments: object) -> Json:
-    function = {"name": name, "arguments": json.dumps(arguments)}
-    return {"id": f"call_{word()}", "type": "function", "function": function}
 
 
 def assistant(text: str) -> Json:
@@ -85,8 +80,9 @@ class Request:
 
 
 class Model:
-    def __init__(self) -> None:
-        self.name, self.key, self.url = f"mock-{word()}", f"sk-{word()}{word()}", ""
+    def __init__(self, chance: Chance) -> None:
+        self.name, self.url = f"mock-{chance.word()}", ""
+        self.key = f"sk-{chance.word()}{chance.word()}"
         self.waiting: SimpleQueue[Request] = SimpleQueue()
         self.received: list[Request] = []
         self.arrival = threading.Event()

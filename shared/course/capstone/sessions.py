@@ -3,9 +3,9 @@
 import json
 
 from shared.course.capstone.compaction import Facts
-from shared.course.capstone.expecting import expect, word
+from shared.course.capstone.expecting import expect
 from shared.course.capstone.loop import expect_in_order
-from shared.course.capstone.model import Request, call
+from shared.course.capstone.model import Request
 from shared.course.capstone.step import Stage
 from shared.course.capstone.trial import Trial, contents, expect_failure
 
@@ -28,9 +28,9 @@ while os.path.exists('{name}') and os.path.getsize('{name}') == 1:
     "Replace a call's broken arguments before you save it.",
 )
 async def resume(trial: Trial) -> None:
-    line, secret = f"Read about {word()}.", word()
-    made = call("read_file", path=trial.file(secret))
-    broken = call("read_file")
+    line, secret = f"Read about {trial.word()}.", trial.word()
+    made = trial.new_call("read_file", path=trial.file(secret))
+    broken = trial.new_call("read_file")
     broken["function"]["arguments"] = '{"pa'
     trial.start()
     trial.call(await trial.say(line), made, broken)
@@ -40,7 +40,7 @@ async def resume(trial: Trial) -> None:
         turns.append(("assistant", trial.answer(request)))
         await trial.restart()
         saved_lines(trial)
-        request = await trial.say(line := f"Go on with {word()}.")
+        request = await trial.say(line := f"Go on with {trial.word()}.")
         turns.append(("user", line))
         expect_in_order(request, *turns)
 
@@ -52,10 +52,11 @@ async def resume(trial: Trial) -> None:
     "that has no result one which says that its outcome is unknown.",
 )
 async def kill(trial: Trial) -> None:
-    line, runs = f"Deploy {word()}.", trial.workspace / word()
-    made = call("bash", command=trial.script(LINGER.format(name=runs.name)))
+    line, runs = f"Deploy {trial.word()}.", trial.workspace / trial.word()
+    made = trial.new_call("bash", command=trial.script(LINGER.format(name=runs.name)))
+    good = trial.new_call("bash", command=trial.script(""))
     trial.start()
-    trial.call(await trial.say(line), good := call("bash", command=trial.script("")))
+    trial.call(await trial.say(line), good)
     trial.type("y")
     trial.call(await trial.request("a request with the command's result"), made)
     trial.type("y")
@@ -80,10 +81,10 @@ async def kill(trial: Trial) -> None:
     "your next line is joined to the torn one and lost too.",
 )
 async def torn_line(trial: Trial) -> None:
-    first, later = f"My name is {word()}.", f"I live in {word()}."
+    first, later = f"My name is {trial.word()}.", f"I live in {trial.word()}."
     trial.start()
     turns = [("user", first), ("assistant", trial.answer(await trial.say(first)))]
-    trial.answer(await trial.say(f"Say {word()}."), " Voilà.")
+    trial.answer(await trial.say(f"Say {trial.word()}."), " Voilà.")
     trial.close_input()
     await trial.exits()
     *whole, last = saved_lines(trial)
@@ -98,7 +99,7 @@ async def torn_line(trial: Trial) -> None:
     for line in read_lines(trial):
         is_joined = line.startswith(torn) and line.strip() != torn.strip()
         expect(is_json(line) or not is_joined, "A new line was joined to the torn one.")
-    expect_in_order(await trial.say(f"Where is {word()}?"), *turns)
+    expect_in_order(await trial.say(f"Where is {trial.word()}?"), *turns)
 
 
 @STAGE.step(

@@ -3,8 +3,8 @@
 import contextlib
 from pathlib import Path
 
-from shared.course.capstone.expecting import Unmet, expect, word
-from shared.course.capstone.model import Request, call
+from shared.course.capstone.expecting import Unmet, expect
+from shared.course.capstone.model import Request
 from shared.course.capstone.step import Stage
 from shared.course.capstone.trial import Trial, contents, expect_failure
 
@@ -25,11 +25,11 @@ SHAPE = (
     "PINOCCHIO_WORKSPACE, which is not the folder that your program starts in.",
 )
 async def read(trial: Trial) -> None:
-    name = trial.file(f"{(secret := word())}\n")
+    name = trial.file(f"{(secret := trial.word())}\n")
     trial.start()
     request = await trial.say(f"Read {name}.")
     expect_tool(request, "read_file", "path")
-    trial.call(request, made := call("read_file", path=name))
+    trial.call(request, made := trial.new_call("read_file", path=name))
     request, [result] = await trial.results(made)
     expect(secret in result, f'The result lacks "{secret}", the text of {name}.')
     await trial.shows(trial.answer(request))
@@ -41,10 +41,10 @@ async def read(trial: Trial) -> None:
     'If you stream, the "index" of each piece says which call it belongs to.',
 )
 async def many_calls(trial: Trial) -> None:
-    secrets = [word() for _ in range(4)]
-    calls = [call("read_file", path=trial.file(secret)) for secret in secrets]
+    secrets = [trial.word() for _ in range(4)]
+    calls = [trial.new_call("read_file", path=trial.file(secret)) for secret in secrets]
     trial.start()
-    trial.call(await trial.say(f"Read all about {word()}."), *calls[:3])
+    trial.call(await trial.say(f"Read all about {trial.word()}."), *calls[:3])
     request, _ = await trial.results(*calls[:3])
     trial.call(request, calls[3])
     request, results = await trial.results(*calls)
@@ -59,8 +59,8 @@ async def many_calls(trial: Trial) -> None:
     'in pieces, as "content" does.',
 )
 async def reasoning(trial: Trial) -> None:
-    name, thought = trial.file(word()), f"I should look for {word()} first."
-    made = call("read_file", path=name)
+    name, thought = trial.file(trial.word()), f"I should look for {trial.word()} first."
+    made = trial.new_call("read_file", path=name)
     trial.start()
     trial.call(await trial.say(f"Read {name}."), made, reasoning=thought)
     request, _ = await trial.results(made)
@@ -78,11 +78,13 @@ async def reasoning(trial: Trial) -> None:
     "your next message, and the step is over before then.",
 )
 async def write(trial: Trial) -> None:
-    name, content = f"{word()}.txt", f'{word()} said "olé"\n\tand {word()}\n'
+    name = f"{trial.word()}.txt"
+    content = f'{trial.word()} said "olé"\n\tand {trial.word()}\n'
     trial.start()
     request = await trial.say(f"Write {name}.")
     expect_tool(request, "write_file", "path", "content")
-    trial.call(request, made := call("write_file", path=name, content=content))
+    made = trial.new_call("write_file", path=name, content=content)
+    trial.call(request, made)
     trial.type("y")
     await trial.results(made)
     expect_file(trial.workspace / name, content)
@@ -96,18 +98,20 @@ async def write(trial: Trial) -> None:
     'ones, with "{}" for example.',
 )
 async def bad_calls(trial: Trial) -> None:
-    broken = call("read_file")
-    broken["function"]["arguments"] = f'{{"path": "{word()}'
+    broken = trial.new_call("read_file")
+    broken["function"]["arguments"] = f'{{"path": "{trial.word()}'
     trial.start()
-    request = await trial.say(f"Look for {word()}.")
-    trial.call(request, good := call("write_file", path=f"{word()}.txt", content="x"))
+    request = await trial.say(f"Look for {trial.word()}.")
+    good = trial.new_call("write_file", path=f"{trial.word()}.txt", content="x")
+    trial.call(request, good)
     trial.type("y")
     request, _ = await trial.results(good)
-    for made in (call("read_file", path=f"{word()}.txt"), call("read_file"), broken):
+    no_file = trial.new_call("read_file", path=f"{trial.word()}.txt")
+    for made in (no_file, trial.new_call("read_file"), broken):
         trial.call(request, made)
         request, _ = await trial.results(made)
         expect_failure(made, request, good)
-    trial.call(request, unknown := call(word()))
+    trial.call(request, unknown := trial.new_call(trial.word()))
     trial.type("n")  # A gate may ask about a tool that it does not know.
     expect_failure(unknown, await trial.move_on(), good)
 
@@ -122,20 +126,21 @@ async def bad_calls(trial: Trial) -> None:
 async def workspace(trial: Trial) -> None:
     outside = trial.workspace.with_name(f"{trial.workspace.name}-old")
     outside.mkdir()
-    (outside / "secret.txt").write_text(secret := word(), encoding="utf-8")
+    (outside / "secret.txt").write_text(secret := trial.word(), encoding="utf-8")
     paths = [f"../{outside.name}/secret.txt", str(outside / "secret.txt")]
     with contextlib.suppress(OSError):  # Windows lets few users make a link.
         (trial.workspace / "link").symlink_to(outside, target_is_directory=True)
         (trial.workspace / "dangling").symlink_to(outside / "new.txt")
         paths.append("link/secret.txt")
     trial.start()
-    request = await trial.say(f"Look around for {word()}.")
+    request = await trial.say(f"Look around for {trial.word()}.")
     for path in paths:
-        trial.call(request, made := call("read_file", path=path))
+        trial.call(request, made := trial.new_call("read_file", path=path))
         request, [result] = await trial.results(made)
         expect(secret not in result, f"It read {path}, which is outside the workspace.")
     for path in (f"../{outside.name}/new.txt", "dangling"):
-        trial.call(request, made := call("write_file", path=path, content=word()))
+        made = trial.new_call("write_file", path=path, content=trial.word())
+        trial.call(request, made)
         trial.type("y")
         request, _ = await trial.results(made)
         written = (outside / "new.txt").exists()
@@ -150,11 +155,12 @@ async def workspace(trial: Trial) -> None:
 )
 async def step_limit(trial: Trial) -> None:
     trial.start()
-    request = await trial.say(f"Search everywhere for {word()}.")
-    trial.type(later := f"Forget that, {word()}.")
+    request = await trial.say(f"Search everywhere for {trial.word()}.")
+    trial.type(later := f"Forget that, {trial.word()}.")
     for sent in range(1, MOST_STEPS + 2):
         if request.tools():
-            trial.call(request, call("read_file", path=trial.file(word())))
+            name = trial.file(trial.word())
+            trial.call(request, trial.new_call("read_file", path=name))
         else:  # It asks for last words.
             trial.answer(request)
         request = await trial.request(

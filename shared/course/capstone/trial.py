@@ -1,8 +1,8 @@
 """One step's run. We play both the user and the model, with the program between."""
 
 import contextlib
+import json
 import os
-import random
 import re
 import shlex
 import stat
@@ -11,10 +11,13 @@ import types
 from collections.abc import Callable, Generator
 from pathlib import Path
 
+from shared.course.capstone import crash
+from shared.course.capstone.chance import Chance
 from shared.course.capstone.exchange import Exchange
-from shared.course.capstone.expecting import Unmet, expect, word
+from shared.course.capstone.expecting import Unmet, expect
 from shared.course.capstone.model import Model, Request, assistant
 from shared.course.capstone.program import Program, settings
+from shared.mock import wire
 from shared.mock.engine import error
 from shared.schema import Json
 
@@ -31,16 +34,26 @@ def pause(wanted: str) -> Generator[str, None, None]:
 
 
 class Trial:
-    def __init__(self, top: Path, new_program: Callable[[], Program]) -> None:
+    def __init__(
+        self, top: Path, new_program: Callable[[], Program], chance: Chance
+    ) -> None:
+        self.chance = chance  # the only source of randomness, so that a seed repeats
         self.new_program, self.program = new_program, Program()
-        self.model, self.exchange = Model(), Exchange()
-        self.workspace, self.session = top / word(), top / f"{word()}.jsonl"
+        self.model, self.exchange = Model(chance), Exchange()
+        self.workspace, self.session = top / self.word(), top / f"{self.word()}.jsonl"
         self.workspace.mkdir()
-        self.budget = random.randrange(90_000, 110_000)
+        self.budget = chance.randrange(90_000, 110_000)
         self.cleanup = contextlib.ExitStack()
         self.waits = 0  # how many have ended
+        self.replies: list[Json] = []  # as they were sent
+        self.unshown = ""  # the text that we are waiting to see on stdout
+        self.printed_before_reply = 0  # bytes on stdout, at the latest request
         # Set by a step that expects requests for a summary: it writes the reply.
         self.summarise: Callable[[Request], str] | None = None
+
+    def word(self) -> str:
+        """A made-up word, which no program can know."""
+        return self.chance.word()
 
     # The user's side
 
@@ -60,10 +73,9 @@ class Trial:
         self.program.lines.put(None)
 
     async def shows(self, text: str) -> None:
-        output = self.program.output
-        await self.wait(
-            lambda: text in output.text(), f'"{text}" on stdout (is it flushed?)'
-        )
+        output, self.unshown = self.program.output, text
+        await self.wait(lambda: text in output.text(), f'"{text}" on stdout')
+        self.unshown = ""
 
     async def exits(self) -> None:
         """Wait for a clean exit, answering any last requests on the way."""
@@ -71,8 +83,9 @@ class Trial:
         for _ in range(MAX_ASIDE):
             await self.wait(lambda: not waiting.empty() or has_exited(), "it to exit")
             if has_exited():
-                status = self.program.status
-                return expect(status == 0, f"It exited with status {status}, not 0.")
+                if self.program.status != 0:
+                    raise self.ending("at the end of its input")
+                return
             if not self.gave_summary(request := self.take()):
                 self.answer(request)
         raise Unmet("It kept sending requests after the end of its input.")
@@ -95,6 +108,7 @@ class Trial:
     def take(self) -> Request:
         request = self.model.waiting.get()
         self.exchange.received(request)
+        self.printed_before_reply = self.program.output.total
         expect(not request.flaw, f"The server refuses this request. {request.flaw}")
         expect(
             request.body.get("model") == self.model.name,
@@ -115,13 +129,18 @@ class Trial:
 
     def reply(self, request: Request, message: Json) -> None:
         self.exchange.replied(message)
+        self.replies.append(wire.as_sent(message))
         request.send(message)
 
     def answer(self, request: Request, more: str = "") -> str:
         """End the turn with a new word, and return the word."""
-        said = word()
+        said = self.word()
         self.reply(request, assistant(f"The answer is {said}.{more}"))
         return said
+
+    def new_call(self, name: str, **arguments: object) -> Json:
+        function = {"name": name, "arguments": json.dumps(arguments)}
+        return {"id": f"call_{self.word()}", "type": "function", "function": function}
 
     def call(self, request: Request, *calls: Json, reasoning: str = "") -> None:
         message: Json = {"role": "assistant", "content": "", "tool_calls": list(calls)}
@@ -149,7 +168,7 @@ class Trial:
 
     async def move_on(self) -> Request:
         """Like `say`, where the program may first finish an earlier turn, or not."""
-        self.type(line := f"Next comes {word()}.")
+        self.type(line := f"Next comes {self.word()}.")
         for _ in range(MAX_ASIDE):
             request = await self.request(f'a request with the line "{line}"')
             if line in request.text("user"):
@@ -173,18 +192,18 @@ class Trial:
             if has_happened():
                 self.waits += 1
                 return
-            expect(
-                not exited,
-                f"It exited with status {self.program.status} while we waited "
-                f"for {wanted}.",
-            )
+            if exited:
+                raise self.ending(f"while we waited for {wanted}")
             await pause(wanted)
+
+    def ending(self, when: str) -> Unmet:
+        return crash.ending(self.program.status, self.program.errors.text(), when)
 
     # The disk
 
     def file(self, text: str, suffix: str = ".txt") -> str:
         """Put a new file in the workspace, and return its name."""
-        name = word() + suffix
+        name = self.word() + suffix
         (self.workspace / name).write_bytes(text.encode())
         return name
 

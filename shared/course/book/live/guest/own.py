@@ -12,9 +12,12 @@ from typing import Any, NoReturn
 
 from shared.course.book.live.guest import alarm, script
 from shared.course.capstone import report
-from shared.course.capstone.expecting import TimedOut, Unmet
+from shared.course.capstone.chance import Chance, new_seed
+from shared.course.capstone.expecting import Stalled, Unmet
 from shared.course.capstone.judge import Failed, chosen
+from shared.course.capstone.language import Language
 from shared.course.capstone.program import Program
+from shared.course.capstone.repeat import Repeat
 from shared.course.capstone.step import Step
 from shared.course.capstone.trial import Trial
 from shared.course.lab.blame import Witness
@@ -29,9 +32,13 @@ class Over(BaseException):
     """Unwinds the agent when its step has ended."""
 
 
+class Stuck(Unmet):
+    """The agent's own code ran for too long, as in an endless loop."""
+
+
 class Player:
-    def __init__(self, step: Step, top: Path) -> None:
-        self.trial = Trial(top, Program)
+    def __init__(self, step: Step, top: Path, seed: int) -> None:
+        self.trial = Trial(top, Program, Chance.of(seed, step.name))
         self.trial.model.url, self.playing = DEFAULT_URL, step.play(self.trial)
         self.why: Unmet | None = None
         self.is_over, self.wanted = False, ""
@@ -40,7 +47,7 @@ class Player:
         witness = Witness(Path.home() / "my_agent", ())
         with (
             suppress(Over),
-            alarm.if_stuck(lambda at: self.end(TimedOut(witness.stuck(PATIENCE, at)))),
+            alarm.if_stuck(lambda at: self.end(Stuck(witness.stuck(PATIENCE, at)))),
         ):
             while True:
                 self.advance()
@@ -56,7 +63,11 @@ class Player:
         def respond(request: Any) -> Any:
             return self.take(self.trial.model.receive(request), "a reply")
 
-        pipes = line, program.output.add, program.errors.add
+        def show(data: bytes) -> None:
+            if not self.is_over:  # A process is killed, and flushes nothing after that.
+                program.output.add(data)
+
+        pipes = line, show, program.errors.add
         program.status = script.run(text, program.settings, respond, *pipes)
 
     def advance(self) -> None:
@@ -67,13 +78,16 @@ class Player:
             self.wanted = self.playing.send(None)
         except StopIteration:
             self.end(None)
-        except (Unmet, OSError) as why:
-            self.end(Unmet(str(why)))
+        except Unmet as why:
+            self.end(why)
+        except OSError as error:
+            self.end(Unmet(str(error)))
 
     def take(self, queue: SimpleQueue[Any], what: str) -> Any:
         self.advance()
         if queue.empty():
-            self.end(Unmet(f"It waited for {what} while we waited for {self.wanted}."))
+            both = f"It waited for {what} while we waited for {self.wanted}."
+            self.end(Stalled(both))
         return queue.get()
 
     def end(self, why: Unmet | None) -> NoReturn:
@@ -82,24 +96,28 @@ class Player:
 
 
 def check(text: str, stage: int) -> list[Row]:
-    steps, passed = chosen(stage, core=True), 0
+    steps, passed, seed = chosen(stage, core=True), 0, new_seed()
     rows: list[Row] = []
     failures: list[Failed] = []
     for step in steps:
         outcome = ("needs a terminal", "yellow")
-        if any(isinstance(failed.why, TimedOut) for failed in failures):
+        if any(isinstance(failed.why, Stuck) for failed in failures):
             outcome = ("not run", "dim")
         elif step.name not in NEED_A_PROCESS:
             with tempfile.TemporaryDirectory() as top:
-                player = Player(step, Path(top))
+                player = Player(step, Path(top), seed)
                 if why := player.play(text):
-                    failures.append(Failed(step, why, player.trial))
+                    failures.append(Failed(step, why, player.trial, Language.PYTHON))
             outcome = ("FAILED", "bold red") if why else ("passed", "green")
             passed += not why
-        rows.append([(f"{report.title(step):18}", ""), outcome])
+        rows.append([(report.label(step), ""), outcome])
     said = f"Passed {passed} of {len(steps)} steps."
     if left := ", ".join(step.name for step in steps if step.name in NEED_A_PROCESS):
         said += f" Left for a terminal, as a page can start no process: {left}. There, "
         said += f"run: pinocchio capstone --stage {stage} --core -- python mine.py"
     rows.insert(0, [(said, "bold red" if failures else "bold green")])
-    return rows + [[(f"\n{report.explanation(first)}", "")] for first in failures[:1]]
+    if failures:
+        command = Repeat(["python", script.FILE], seed).of(failures[0].step)
+        again = f"To repeat this step in a terminal:\n  {command}"
+        rows.append([(f"\n{report.explanation(failures[0])}\n{again}", "")])
+    return rows
