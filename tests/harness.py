@@ -32,6 +32,13 @@ IN_BROWSER = sys.platform == "emscripten"
 NO_SHELL = IN_BROWSER or bool(process.why_no_shell())  # as `pinocchio doctor` finds
 shell = pytest.mark.skipif(NO_SHELL, reason="needs a shell")
 system = pytest.mark.skipif(IN_BROWSER, reason="needs an operating system")
+# The first lines for an agent that is started very often. They spare it the loading of
+# httpx's command line and of the certificates, neither of which it uses.
+QUICK_START = """\
+import ssl, sys
+sys.modules["httpx._main"] = None
+ssl.create_default_context = lambda **_: ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+"""
 
 
 def hear_ctrl_c():

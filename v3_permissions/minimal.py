@@ -4,97 +4,211 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
 import httpx
 
+try:
+    URL = os.environ["PINOCCHIO_BASE_URL"].rstrip("/") + "/chat/completions"
+    KEY = os.environ["PINOCCHIO_API_KEY"].strip()
+    MODEL = os.environ["PINOCCHIO_MODEL"]
+    WORKSPACE = Path(os.environ["PINOCCHIO_WORKSPACE"]).resolve()
+except KeyError as missing:
+    sys.exit(f"Set {missing}, or start me with pinocchio serve.")
 
-def setting(name: str) -> str:
-    return os.getenv(name) or sys.exit(f"Set {name}, or start me with pinocchio serve.")
+PROMPT = {"role": "system", "content": "You are a coding assistant. Be brief."}
+HEADERS = {"Authorization": f"Bearer {KEY}", "Content-Type": "application/json"}
+MAX_STEPS = 50  # requests in one turn
+MAX_RESULT = 20_000  # characters
+SHELL = os.environ["COMSPEC"] if sys.platform == "win32" else "bash"  # cmd.exe there
+
+client = httpx.Client(headers=HEADERS, timeout=600)
+messages: list[Any] = []  # the conversation, and the only memory of it
 
 
-def ask(messages: list[Any], tools: list[Any] | None) -> Any:
-    url = setting("PINOCCHIO_BASE_URL") + "/chat/completions"
-    headers = {"Authorization": "Bearer " + setting("PINOCCHIO_API_KEY")}
-    body = {"model": setting("PINOCCHIO_MODEL"), "messages": messages, "tools": tools}
-    response = httpx.post(url, headers=headers, json=body, timeout=600)
+def main() -> None:
+    """Take one turn for each line, until the input ends."""
+    while True:
+        line = read_line("you> ")
+        if not line:
+            return
+        try:
+            if line.strip():
+                turn(line.strip())
+        except (httpx.HTTPError, RuntimeError) as error:
+            show(f"[The turn has stopped. {error}]")
+
+
+def turn(text: str) -> None:
+    """Ask the model, run its calls, and ask again, until it makes no call."""
+    messages.append({"role": "user", "content": text})
+    for _ in range(MAX_STEPS):
+        reply = ask()
+        calls = reply.get("tool_calls") or []
+        for call in calls:
+            call["function"]["arguments"] = as_object(call["function"]["arguments"])
+        messages.append(reply)
+        if not calls:
+            return
+        for call in calls:
+            messages.append(answer(call))
+    raise RuntimeError(f"It has made {MAX_STEPS} requests. Say 'go on' for more.")
+
+
+def ask() -> Any:
+    """Send the whole conversation, and show and return the model's reply."""
+    choice = post({"model": MODEL, "messages": [PROMPT, *messages], "tools": schemas()})
+    reply = choice["message"]
+    text = reply.get("content") or ""  # It may be null, or missing.
+    if text.strip():
+        show(f"agent> {text}")
+    if choice.get("finish_reason") == "length":
+        show("[The reply was cut short, at the model's limit on its length.]")
+    if not text.strip() and not reply.get("tool_calls"):
+        raise RuntimeError("The reply was empty.")  # Servers refuse to be sent one.
+    return reply
+
+
+def post(body: Any) -> Any:
+    """Make one request. The result has a `message` and a `finish_reason`."""
+    # A reply can end in half an emoji, which UTF-8 cannot hold. That becomes "?".
+    data = json.dumps(body, ensure_ascii=False).encode(errors="replace")
+    response = client.post(URL, content=data)
     if not response.is_success:
-        sys.exit(f"The server answered {response.status_code}: {response.text}")
-    return response.json()["choices"][0]["message"]
+        raise RuntimeError(f"HTTP {response.status_code}: {response.text}")
+    return response.json()["choices"][0]
 
 
-def tool(name: str, description: str, arguments: list[str]) -> Any:
-    properties = {argument: {"type": "string"} for argument in arguments}
-    schema = {"type": "object", "properties": properties, "required": arguments}
-    function = {"name": name, "description": description, "parameters": schema}
-    return {"type": "function", "function": function}
+def as_object(arguments: str) -> str:
+    """Servers refuse a list in which a call's arguments are not a JSON object."""
+    try:
+        is_object = isinstance(json.loads(arguments), dict)
+    except ValueError:
+        is_object = False
+    return arguments if is_object else json.dumps({"invalid_json": arguments})
 
 
-def confirm() -> None:
-    print("Allow? [y/N] ", end="", flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+def answer(call: Any) -> Any:
+    """Every call gets a result, whatever goes wrong."""
+    name = call["function"]["name"]
+    arguments = json.loads(call["function"]["arguments"])
+    show(f"* {name} {arguments}")
+    try:
+        return result(call, run(name, arguments))
+    except Exception as error:  # Tell the model, which may be able to fix it.
+        return result(call, f"error: {error}")
+
+
+def result(call: Any, text: str) -> Any:
+    """A result stays in every later request, so its size has a limit."""
+    content = shorten(text, MAX_RESULT) or "(empty)"
+    return {"role": "tool", "tool_call_id": call["id"], "content": content}
+
+
+def run(name: str, arguments: Any) -> Any:
+    """Check a call, put it through the gate, and only then run its tool."""
+    if name not in TOOLS:
+        raise ValueError(f"there is no tool called {name}")
+    if "invalid_json" in arguments:
+        raise ValueError("the arguments are not valid JSON, or not an object")
+    function, _, wanted = TOOLS[name]
+    all_text = all(isinstance(value, str) for value in arguments.values())
+    if set(arguments) != set(wanted) or not all_text:
+        raise ValueError(f"{name} takes exactly these arguments, as strings: {wanted}")
+    if "path" in arguments:  # Follow `..` and links, and then look at where it leads.
+        arguments["path"] = (WORKSPACE / arguments["path"]).resolve()
+        if not arguments["path"].is_relative_to(WORKSPACE):
+            raise PermissionError("that path is outside the workspace")
+    if not is_allowed(name, arguments):
         raise PermissionError("the user said no, so this was not done")
+    return function(**arguments)  # ** passes a dict's items as named arguments.
+
+
+def is_allowed(name: str, arguments: Any) -> bool:
+    """The gate. Reading is free, and anything else needs a clear yes."""
+    if name == "read_file":
+        parts = arguments["path"].relative_to(WORKSPACE).parts
+        if not any(part.startswith(".") for part in parts):  # as .env, which has keys
+            return True
+    return read_line("Allow? [y/N] ").strip().lower() in ("y", "yes")
+
+
+def shorten(text: str, limit: int) -> str:
+    """Keep both ends of a long text, and say how much is missing between them."""
+    if len(text) <= limit:
+        return text
+    half = limit // 2
+    note = f"[Cut here: {len(text) - 2 * half} characters are left out.]"
+    return f"{text[:half]}\n{note}\n{text[-half:]}"
+
+
+def read_file(path: Path) -> str:
+    """As bytes, because `read_text` would change the file's line ends."""
+    return path.read_bytes().decode()
+
+
+def write_file(path: Path, content: str) -> str:
+    """Write exactly what the model gave, in a new folder if need be."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode())
+    return f"Wrote {path.name}."
 
 
 def bash(command: str) -> str:
-    env = os.environ | {"PINOCCHIO_API_KEY": ""}  # It gets neither our key nor stdin.
-    done = subprocess.run(
-        command, shell=True, cwd=WORKSPACE, env=env, input=b"", capture_output=True
-    )
-    output = (done.stdout + done.stderr).decode(errors="replace")
-    return f"{output}\n[exit status {done.returncode}]"
+    """Whatever a command prints is sent to the model, so it is given no secrets."""
+    secret = ("KEY", "TOKEN", "SECRET", "PASSWORD")
+    env = {k: v for k, v in os.environ.items() if not k.upper().endswith(secret)}
+    with tempfile.TemporaryFile() as output:  # A pipe would wait for background jobs.
+        done = subprocess.run(
+            command,
+            shell=True,
+            executable=SHELL,
+            cwd=WORKSPACE,
+            env=env,
+            stdin=subprocess.DEVNULL,  # or it could eat the user's next line
+            stdout=output,
+            stderr=output,
+        )
+        output.seek(0)
+        text = output.read().decode(errors="replace")
+    return f"{text}\n[exit status {done.returncode}]"
 
 
-def run(name: str, arguments: dict[str, str]) -> str:
-    print("*", name, arguments)
-    if name == "bash":
-        confirm()
-        return bash(arguments["command"])
-    if name not in ("read_file", "write_file"):
-        return f"error: there is no tool called {name}"
-    path = (WORKSPACE / arguments["path"]).resolve()
-    if not path.is_relative_to(WORKSPACE):
-        return "error: that path is outside the workspace"
-    if name == "read_file":
-        return path.read_text(encoding="utf-8")
-    confirm()
-    path.write_bytes(arguments["content"].encode())
-    return f"Wrote {arguments['path']}."
+# Each tool's function, its description for the model, and the names of its arguments.
+TOOLS: dict[str, Any] = {
+    "read_file": (read_file, "Read a text file.", ["path"]),
+    "write_file": (write_file, "Create or replace a text file.", ["path", "content"]),
+    "bash": (bash, f"Run a command in a new {SHELL}, in the workspace.", ["command"]),
+}
 
 
-def result_of(call: Any) -> Any:
+def schemas() -> list[Any]:
+    """The tools as a request lists them. This is all that the model knows of them."""
+    found = []
+    for name, (_, description, arguments) in TOOLS.items():
+        strings = {argument: {"type": "string"} for argument in arguments}
+        shape = {"type": "object", "properties": strings, "required": arguments}
+        function = {"name": name, "description": description, "parameters": shape}
+        found.append({"type": "function", "function": function})
+    return found
+
+
+def read_line(prompt: str) -> str:
+    """Empty at the end of the input. A stray byte becomes a mark, and not an error."""
+    print(prompt, end="", flush=True)
+    return sys.stdin.buffer.readline().decode(errors="replace")
+
+
+def show(text: str) -> None:
+    """Print without control codes: a terminal obeys them, and one can hide text."""
+    safe = [char if char.isprintable() or char in "\n\t" else " " for char in text]
+    print("".join(safe), flush=True)
+
+
+if __name__ == "__main__":
     try:
-        text = run(call["function"]["name"], json.loads(call["function"]["arguments"]))
-    except Exception as error:  # Tell the model, which may be able to fix it.
-        text = f"error: {type(error).__name__}: {error}"
-    return {"role": "tool", "tool_call_id": call["id"], "content": text}
-
-
-def turn() -> str:
-    for _ in range(50):
-        reply = ask(messages, TOOLS)
-        for call in reply.get("tool_calls") or []:
-            try:
-                json.loads(call["function"]["arguments"])
-            except ValueError:  # Servers refuse a history with broken JSON in it.
-                call["function"]["arguments"] = "{}"
-        if reply["content"] or reply.get("tool_calls"):  # Servers refuse an empty one.
-            messages.append(reply)
-        if not reply.get("tool_calls"):
-            return reply["content"] or ""
-        for call in reply["tool_calls"]:
-            messages.append(result_of(call))
-    return "[Stopped after 50 requests.]"
-
-
-WORKSPACE = Path(setting("PINOCCHIO_WORKSPACE")).resolve()
-TOOLS = [
-    tool("read_file", "Read a text file.", ["path"]),
-    tool("write_file", "Create or replace a text file.", ["path", "content"]),
-    tool("bash", "Run a shell command in the workspace.", ["command"]),
-]
-messages: list[Any] = []
-for line in sys.stdin:
-    messages.append({"role": "user", "content": line.strip()})
-    print("agent>", turn(), flush=True)
+        main()
+    except KeyboardInterrupt:  # Ctrl-C
+        sys.exit("\nStopped.")

@@ -4,142 +4,304 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import suppress
+import tempfile
 from pathlib import Path
 from typing import Any
 
 import httpx
 
+try:
+    URL = os.environ["PINOCCHIO_BASE_URL"].rstrip("/") + "/chat/completions"
+    KEY = os.environ["PINOCCHIO_API_KEY"].strip()
+    MODEL = os.environ["PINOCCHIO_MODEL"]
+    WORKSPACE = Path(os.environ["PINOCCHIO_WORKSPACE"]).resolve()
+    BUDGET = int(os.environ["PINOCCHIO_BUDGET"])  # in tokens
+    SESSION = Path(os.environ["PINOCCHIO_SESSION"])
+except KeyError as missing:
+    sys.exit(f"Set {missing}, or start me with pinocchio serve.")
 
-def setting(name: str) -> str:
-    return os.getenv(name) or sys.exit(f"Set {name}, or start me with pinocchio serve.")
+PROMPT = {"role": "system", "content": "You are a coding assistant. Be brief."}
+HEADERS = {"Authorization": f"Bearer {KEY}", "Content-Type": "application/json"}
+MAX_STEPS = 50  # requests in one turn
+MAX_RESULT = 20_000  # characters
+SHELL = os.environ["COMSPEC"] if sys.platform == "win32" else "bash"  # cmd.exe there
+SUMMARISE = "Do not continue that conversation. Summarise its task, facts and state."
+UNKNOWN = "error: interrupted, so the outcome is unknown. Check before you try again."
+
+client = httpx.Client(headers=HEADERS, timeout=600)
+messages: list[Any] = []  # the conversation, and the only memory of it
 
 
-def ask(messages: list[Any], tools: list[Any] | None) -> Any:
-    url = setting("PINOCCHIO_BASE_URL") + "/chat/completions"
-    headers = {"Authorization": "Bearer " + setting("PINOCCHIO_API_KEY")}
-    body = {"model": setting("PINOCCHIO_MODEL"), "messages": messages, "tools": tools}
-    response = httpx.post(url, headers=headers, json=body, timeout=600)
+def main() -> None:
+    """Take one turn for each line, until the input ends."""
+    resume()
+    while True:
+        line = read_line("you> ")
+        if not line:
+            return
+        try:
+            if line.strip():
+                turn(line.strip())
+        except (httpx.HTTPError, RuntimeError) as error:
+            show(f"[The turn has stopped. {error}]")
+
+
+def turn(text: str) -> None:
+    """Ask the model, run its calls, and ask again, until it makes no call."""
+    remember({"role": "user", "content": text})
+    for _ in range(MAX_STEPS):
+        if tokens([PROMPT, messages, schemas()]) > BUDGET:
+            compact()
+        reply = ask()
+        calls = reply.get("tool_calls") or []
+        for call in calls:
+            call["function"]["arguments"] = as_object(call["function"]["arguments"])
+        remember(reply)
+        if not calls:
+            return
+        for call in calls:
+            remember(answer(call))
+    raise RuntimeError(f"It has made {MAX_STEPS} requests. Say 'go on' for more.")
+
+
+def ask() -> Any:
+    """Send the whole conversation, and show and return the model's reply."""
+    sent = [PROMPT, *paired(messages)]
+    choice = post({"model": MODEL, "messages": sent, "tools": schemas()})
+    reply = choice["message"]
+    text = reply.get("content") or ""  # It may be null, or missing.
+    if text.strip():
+        show(f"agent> {text}")
+    if choice.get("finish_reason") == "length":
+        show("[The reply was cut short, at the model's limit on its length.]")
+    if not text.strip() and not reply.get("tool_calls"):
+        raise RuntimeError("The reply was empty.")  # Servers refuse to be sent one.
+    return reply
+
+
+def post(body: Any) -> Any:
+    """Make one request. The result has a `message` and a `finish_reason`."""
+    # A reply can end in half an emoji, which UTF-8 cannot hold. That becomes "?".
+    data = json.dumps(body, ensure_ascii=False).encode(errors="replace")
+    response = client.post(URL, content=data)
     if not response.is_success:
-        sys.exit(f"The server answered {response.status_code}: {response.text}")
-    return response.json()["choices"][0]["message"]
+        raise RuntimeError(f"HTTP {response.status_code}: {response.text}")
+    return response.json()["choices"][0]
 
 
-def tool(name: str, description: str, arguments: list[str]) -> Any:
-    properties = {argument: {"type": "string"} for argument in arguments}
-    schema = {"type": "object", "properties": properties, "required": arguments}
-    function = {"name": name, "description": description, "parameters": schema}
-    return {"type": "function", "function": function}
+def as_object(arguments: str) -> str:
+    """Servers refuse a list in which a call's arguments are not a JSON object."""
+    try:
+        is_object = isinstance(json.loads(arguments), dict)
+    except ValueError:
+        is_object = False
+    return arguments if is_object else json.dumps({"invalid_json": arguments})
 
 
-def confirm() -> None:
-    print("Allow? [y/N] ", end="", flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+def answer(call: Any) -> Any:
+    """Every call gets a result, whatever goes wrong."""
+    name = call["function"]["name"]
+    arguments = json.loads(call["function"]["arguments"])
+    show(f"* {name} {arguments}")
+    try:
+        return result(call, run(name, arguments))
+    except Exception as error:  # Tell the model, which may be able to fix it.
+        return result(call, f"error: {error}")
+
+
+def result(call: Any, text: str) -> Any:
+    """A result stays in every later request, so its size has a limit."""
+    content = shorten(text, MAX_RESULT) or "(empty)"
+    return {"role": "tool", "tool_call_id": call["id"], "content": content}
+
+
+def run(name: str, arguments: Any) -> Any:
+    """Check a call, put it through the gate, and only then run its tool."""
+    if name not in TOOLS:
+        raise ValueError(f"there is no tool called {name}")
+    if "invalid_json" in arguments:
+        raise ValueError("the arguments are not valid JSON, or not an object")
+    function, _, wanted = TOOLS[name]
+    all_text = all(isinstance(value, str) for value in arguments.values())
+    if set(arguments) != set(wanted) or not all_text:
+        raise ValueError(f"{name} takes exactly these arguments, as strings: {wanted}")
+    if "path" in arguments:  # Follow `..` and links, and then look at where it leads.
+        arguments["path"] = (WORKSPACE / arguments["path"]).resolve()
+        if not arguments["path"].is_relative_to(WORKSPACE):
+            raise PermissionError("that path is outside the workspace")
+    if not is_allowed(name, arguments):
         raise PermissionError("the user said no, so this was not done")
+    return function(**arguments)  # ** passes a dict's items as named arguments.
+
+
+def is_allowed(name: str, arguments: Any) -> bool:
+    """The gate. Reading is free, and anything else needs a clear yes."""
+    if name == "read_file":
+        parts = arguments["path"].relative_to(WORKSPACE).parts
+        if not any(part.startswith(".") for part in parts):  # as .env, which has keys
+            return True
+    return read_line("Allow? [y/N] ").strip().lower() in ("y", "yes")
+
+
+def shorten(text: str, limit: int) -> str:
+    """Keep both ends of a long text, and say how much is missing between them."""
+    if len(text) <= limit:
+        return text
+    half = limit // 2
+    note = f"[Cut here: {len(text) - 2 * half} characters are left out.]"
+    return f"{text[:half]}\n{note}\n{text[-half:]}"
+
+
+def read_file(path: Path) -> str:
+    """As bytes, because `read_text` would change the file's line ends."""
+    return path.read_bytes().decode()
+
+
+def write_file(path: Path, content: str) -> str:
+    """Write exactly what the model gave, in a new folder if need be."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode())
+    return f"Wrote {path.name}."
 
 
 def bash(command: str) -> str:
-    env = os.environ | {"PINOCCHIO_API_KEY": ""}  # It gets neither our key nor stdin.
-    done = subprocess.run(
-        command, shell=True, cwd=WORKSPACE, env=env, input=b"", capture_output=True
-    )
-    output = (done.stdout + done.stderr).decode(errors="replace")
-    return f"{output}\n[exit status {done.returncode}]"
+    """Whatever a command prints is sent to the model, so it is given no secrets."""
+    secret = ("KEY", "TOKEN", "SECRET", "PASSWORD")
+    env = {k: v for k, v in os.environ.items() if not k.upper().endswith(secret)}
+    with tempfile.TemporaryFile() as output:  # A pipe would wait for background jobs.
+        done = subprocess.run(
+            command,
+            shell=True,
+            executable=SHELL,
+            cwd=WORKSPACE,
+            env=env,
+            stdin=subprocess.DEVNULL,  # or it could eat the user's next line
+            stdout=output,
+            stderr=output,
+        )
+        output.seek(0)
+        text = output.read().decode(errors="replace")
+    return f"{text}\n[exit status {done.returncode}]"
 
 
-def run(name: str, arguments: dict[str, str]) -> str:
-    print("*", name, arguments)
-    if name == "bash":
-        confirm()
-        return bash(arguments["command"])
-    if name not in ("read_file", "write_file"):
-        return f"error: there is no tool called {name}"
-    path = (WORKSPACE / arguments["path"]).resolve()
-    if not path.is_relative_to(WORKSPACE):
-        return "error: that path is outside the workspace"
-    if name == "read_file":
-        return path.read_text(encoding="utf-8")
-    confirm()
-    path.write_bytes(arguments["content"].encode())
-    return f"Wrote {arguments['path']}."
+# Each tool's function, its description for the model, and the names of its arguments.
+TOOLS: dict[str, Any] = {
+    "read_file": (read_file, "Read a text file.", ["path"]),
+    "write_file": (write_file, "Create or replace a text file.", ["path", "content"]),
+    "bash": (bash, f"Run a command in a new {SHELL}, in the workspace.", ["command"]),
+}
 
 
-def result_of(call: Any) -> Any:
-    try:
-        text = run(call["function"]["name"], json.loads(call["function"]["arguments"]))
-    except Exception as error:  # Tell the model, which may be able to fix it.
-        text = f"error: {type(error).__name__}: {error}"
-    return {"role": "tool", "tool_call_id": call["id"], "content": text}
+def schemas() -> list[Any]:
+    """The tools as a request lists them. This is all that the model knows of them."""
+    found = []
+    for name, (_, description, arguments) in TOOLS.items():
+        strings = {argument: {"type": "string"} for argument in arguments}
+        shape = {"type": "object", "properties": strings, "required": arguments}
+        function = {"name": name, "description": description, "parameters": shape}
+        found.append({"type": "function", "function": function})
+    return found
 
 
 def compact() -> None:
-    cut = len(messages) // 2
-    while messages[cut]["role"] == "tool":  # A result must stay with its call.
-        cut -= 1
-    if cut < 2 or len(json.dumps([messages, TOOLS])) // 4 <= BUDGET:
+    """Replace the older messages with the model's summary of them."""
+    cut = find_cut()
+    if cut < 2:  # One message for another would gain nothing.
         return
-    prompt = f"<transcript>{messages[:cut]}</transcript>\n{SUMMARISE}"
-    summary = ask([{"role": "user", "content": prompt}], tools=None)["content"]
-    if summary and summary.strip():
-        print(f"[A summary replaces {cut} messages.]\n{summary}")
-        remember({"role": "user", "content": f"Summary so far:\n{summary}", "cut": cut})
+    transcript = "\n".join(quote(message) for message in paired(messages[:cut]))
+    request = f"<transcript>\n{transcript}\n</transcript>\n{SUMMARISE}"
+    choice = post({"model": MODEL, "messages": [{"role": "user", "content": request}]})
+    summary = choice["message"].get("content") or ""
+    if not summary.strip() or choice.get("finish_reason") == "length":
+        show("[The summary was empty or cut short, so it replaces nothing.]")
+        return
+    show(f"[A summary replaces {cut} messages.]\n{summary}")
+    remember({"role": "user", "content": f"Summary so far:\n{summary}", "cut": cut})
+
+
+def find_cut() -> int:
+    """We keep the newest messages that fit half the budget, or else the last step."""
+    cut = 0
+    for index, message in enumerate(messages):
+        if message["role"] != "tool":  # A result must stay with its call.
+            cut = index
+            if tokens(messages[cut:]) <= BUDGET // 2:
+                break
+    return cut
+
+
+def quote(message: Any) -> str:
+    """The request for a summary must fit too, so it gets little of each result."""
+    limit = 2000 if message["role"] == "tool" else MAX_RESULT
+    return shorten(json.dumps(message, ensure_ascii=False), limit)
+
+
+def tokens(value: Any) -> int:
+    """An estimate: about four characters of JSON make a token."""
+    return len(json.dumps(value)) // 4
 
 
 def remember(message: Any) -> None:
+    """Save first, so that we never act on something that a crash could lose."""
     with SESSION.open("a", encoding="utf-8") as file:
-        file.write("\n" + json.dumps(message))  # The newline first ends any torn line.
+        file.write(json.dumps(message) + "\n")
     add(message)
 
 
 def add(message: Any) -> None:
-    if "cut" in message:  # A summary, which replaces that many messages.
+    """Put a new or a saved message in the list. One with a `cut` is a summary."""
+    if "cut" in message:
         messages[: message["cut"]] = [{"role": "user", "content": message["content"]}]
     else:
         messages.append(message)
 
 
 def resume() -> None:
-    SESSION.touch(mode=0o600)  # Create it if need be, for your eyes only.
-    for line in SESSION.read_bytes().splitlines():
-        with suppress(ValueError):  # Skip a line that a crash has torn.
-            add(json.loads(line))
-    waiting: list[Any] = []  # the calls that have no result, since we were killed
-    for m in messages:
-        waiting = waiting[1:] if m["role"] == "tool" else m.get("tool_calls") or []
-    for call in waiting:
-        text = "error: interrupted, so the outcome is unknown"
-        remember({"role": "tool", "tool_call_id": call["id"], "content": text})
+    """Read the session back into the list. A damaged line costs only itself."""
+    SESSION.touch(mode=0o600)  # If it is new, only its owner may read or write it.
+    data = SESSION.read_bytes()
+    for number, line in enumerate(data.splitlines(), start=1):
+        try:
+            if line.strip():
+                add(json.loads(line))
+        except ValueError:
+            show(f"[Line {number} of the session is damaged, and was skipped.]")
+    if data and not data.endswith(b"\n"):  # Our next line would be joined to it.
+        with SESSION.open("a", encoding="utf-8") as file:
+            file.write("\n")
 
 
-def turn() -> str:
-    for _ in range(50):
-        compact()
-        reply = ask(messages, TOOLS)
-        for call in reply.get("tool_calls") or []:
-            try:
-                json.loads(call["function"]["arguments"])
-            except ValueError:  # Servers refuse a history with broken JSON in it.
-                call["function"]["arguments"] = "{}"
-        if reply["content"] or reply.get("tool_calls"):  # Servers refuse an empty one.
-            remember(reply)
-        if not reply.get("tool_calls"):
-            return reply["content"] or ""
-        for call in reply["tool_calls"]:
-            remember(result_of(call))
-    return "[Stopped after 50 requests.]"
+def paired(saved: list[Any]) -> list[Any]:
+    """Servers want exactly one result for each call, and a crash can leave none."""
+    sent: list[Any] = []
+    places: dict[str, int] = {}  # for each open call, where in `sent` its result goes
+    for message in saved:
+        if message["role"] != "tool":
+            sent.append(message)
+            places = {}
+            for call in message.get("tool_calls") or []:
+                places[call["id"]] = len(sent)
+                sent.append(result(call, UNKNOWN))  # until we find the real one
+        elif message["tool_call_id"] in places:
+            place = places.pop(message["tool_call_id"])
+            sent[place] = message
+    return sent
 
 
-WORKSPACE = Path(setting("PINOCCHIO_WORKSPACE")).resolve()
-BUDGET = int(setting("PINOCCHIO_BUDGET"))  # in tokens, of about 4 characters each
-SESSION = Path(setting("PINOCCHIO_SESSION"))
-SUMMARISE = "Do not continue that conversation. Summarise its task, facts and state."
-TOOLS = [
-    tool("read_file", "Read a text file.", ["path"]),
-    tool("write_file", "Create or replace a text file.", ["path", "content"]),
-    tool("bash", "Run a shell command in the workspace.", ["command"]),
-]
-messages: list[Any] = []
-resume()
-for line in sys.stdin:
-    remember({"role": "user", "content": line.strip()})
-    print("agent>", turn(), flush=True)
+def read_line(prompt: str) -> str:
+    """Empty at the end of the input. A stray byte becomes a mark, and not an error."""
+    print(prompt, end="", flush=True)
+    return sys.stdin.buffer.readline().decode(errors="replace")
+
+
+def show(text: str) -> None:
+    """Print without control codes: a terminal obeys them, and one can hide text."""
+    safe = [char if char.isprintable() or char in "\n\t" else " " for char in text]
+    print("".join(safe), flush=True)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except KeyboardInterrupt:  # Ctrl-C
+        sys.exit("\nStopped.")

@@ -19,6 +19,7 @@ FAULTS = {
     "bad-key": "answers 401",
     "cut-stream": "hangs up in the middle of a reply",
     "empty-reply": "thinks, and then says nothing",
+    "empty-summary": "says nothing when it is asked for a summary",
     "broken-arguments": "sends half of a tool call's JSON",
     "overflow": "refuses a request of over 1,500 tokens as too long",
     "slow": "streams slowly enough to try Ctrl-C",

@@ -15,6 +15,7 @@ from shared.llm.messages import Message
 from shared.mock import rules, strict, wire
 from shared.mock.cache import Cache
 from shared.mock.chat import Answer, Chat, Rule
+from shared.mock.summary import summary_of
 from shared.options import Options
 from shared.schema import Json
 
@@ -61,7 +62,7 @@ class Mock:
         if size > SMALL_WINDOW and self.strikes("overflow"):
             return error(400, strict.too_long(SMALL_WINDOW, size))
         message = self.reply(body, messages, request.content)
-        if self.strikes("empty-reply"):
+        if self.strikes("empty-reply") or self.spoils_summary(body, messages):
             message = {"role": "assistant", "content": "", "reasoning_content": "Hmm."}
         if "tool_calls" in message and self.strikes("broken-arguments"):
             function = message["tool_calls"][0]["function"]
@@ -82,6 +83,11 @@ class Mock:
     def reply(self, body: Json, messages: list[Message], raw: bytes) -> Json:
         tools = [tool["function"]["name"] for tool in body.get("tools") or []]
         return message_for(rules.answer(Chat(messages, tools), self.rules), raw)
+
+    def spoils_summary(self, body: Json, messages: list[Message]) -> bool:
+        if self.fault != "empty-summary" or body.get("tools"):
+            return False
+        return bool(summary_of(Chat(messages, []))) and self.strikes("empty-summary")
 
     def strikes(self, fault: str) -> bool:
         if self.fault != fault:

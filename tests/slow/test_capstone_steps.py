@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import shell
+from harness import QUICK_START, shell
 from shared.cli import dispatch, stages
 from shared.course.capstone.expecting import TimedOut
 from shared.course.capstone.judge import STEPS, Judge
@@ -15,12 +15,6 @@ from shared.course.capstone.judge import STEPS, Judge
 SOLUTION = stages.ROOT / "docs/examples/one_file_agent.py"
 FIXTURES = stages.ROOT / "tests/fixtures"
 PATIENT, BRIEF = 60, 4  # seconds; brief only where a break is meant to hang
-# Hundreds of processes start here. This spares each httpx's command line and TLS.
-QUICK_START = """\
-import ssl, sys
-sys.modules["httpx._main"] = None
-ssl.create_default_context = lambda **_: ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-"""
 # For each step: text in the solution, what replaces it, and what the judge must say.
 BREAKS = {
     "reply": ('f"Bearer {KEY}"', "KEY", "Authorization: Bearer"),

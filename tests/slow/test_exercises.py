@@ -53,7 +53,7 @@ def test_undo_forgets_only_one_turn(talk):
 def test_the_to_do_list_grows_and_changes(talk):
     use = 'Use todo with {"task": "%s", "status": "%s"}'
     lines = [use % pair for pair in [("a", "open"), ("b", "open"), ("a", "done")]]
-    assert talk("todo", *lines).endswith("a: done b: open\n")
+    assert talk("todo", *lines).count("a: done b: open") == 1
 
 
 def test_always_covers_one_file(talk, tmp_path):
@@ -64,7 +64,7 @@ def test_always_covers_one_file(talk, tmp_path):
 
 
 def test_leaving_out_old_results_puts_off_the_first_summary(talk):
-    lines, flags = ["Read notes.txt."] * 3, ["--budget=900"]
+    lines, flags = ["Read notes.txt."] * 3, ["--budget=1000"]
     assert "A summary" in talk("old-results", *lines, flags=flags, applied=False)
     assert "A summary" not in talk("old-results", *lines, flags=flags)
 

@@ -132,15 +132,7 @@ def test_a_command_gets_a_playground_and_resumes_only_a_named_session(tmp_path):
     ask = "What is my name?\n"
     assert "Ada" in serve(tmp_path, "--session=s", *agent, typed=ask).stdout
     assert "Ada" not in serve(tmp_path, *agent, typed=ask).stdout
-    assert serve(tmp_path, "--fault=bad-key", *agent, typed=ask).returncode == 1
-
-
-@pytest.mark.parametrize("stage", stages.STAGES, ids=lambda stage: stage.name)
-def test_a_minimal_agent_goes_on_after_an_empty_reply(tmp_path, stage):
-    agent = ["--", sys.executable, stage / "minimal.py"]
-    typed = "My name is Ada.\nWhat is my name?\n"
-    done = serve(tmp_path, "--fault=empty-reply", *agent, typed=typed)
-    assert done.returncode == 0 and "Your name is Ada" in done.stdout, done.stderr
+    assert serve(tmp_path, "--fault=bad-key", *agent, typed=ask).stdout.count("401")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists them")

@@ -12,7 +12,9 @@ A generated block is a fenced block straight after one of these comments:
     <!-- do: COMMAND :: LINE ... -->    a step that the prose describes; no block
     <!-- file: PATH -->                 a file that the page's runs have left behind
 
-A stage's minimal.py stands in for the reader's own agent, and is shown as mine.py.
+A stage's minimal.py stands in for the reader's own agent, and is shown as mine.py. So
+does unfixed/NAME, which is one of them with a fault from docs/examples/unfixed.toml.
+The line ^C is typed as Ctrl-C.
 """
 
 import ast
@@ -24,6 +26,7 @@ import subprocess
 import sys
 import tempfile
 import textwrap
+import tomllib
 from pathlib import Path
 from subprocess import PIPE, STDOUT
 
@@ -38,15 +41,17 @@ from shared.ui.drawing import PROMPT
 
 KINDS = "code|diff|minimal|run|end|fail|do|file"
 BLOCK = re.compile(rf"(<!-- ({KINDS}): (.*) -->\n)(?:```.*\n(?:.*\n)*?```\n)?")
-MINIMAL = re.compile(r"v\d_\w+/minimal\.py")
+MINE = re.compile(r"v\d_\w+/minimal\.py|unfixed/[\w-]+")
 # Runs a script, and shows each line as the script reads it, as if it were typed then.
-ECHO = """import io, runpy, sys
-class Keyboard(io.StringIO):
+ECHO = """import io, sys
+class Keyboard(io.BytesIO):
     def readline(self):
-        print(end=(line := super().readline()))
+        print(end=(line := super().readline()).decode())
+        if line.startswith(b"^C"):
+            raise KeyboardInterrupt
         return line
-sys.stdin = Keyboard(sys.stdin.read())
-runpy.run_path(sys.argv[1])"""
+sys.stdin = io.TextIOWrapper(Keyboard(sys.stdin.buffer.read()))
+exec(sys.argv[1])"""
 
 
 def pages() -> list[Path]:
@@ -129,14 +134,15 @@ def transcript(kind: str, command: str, *lines: str) -> str:
     env = child_environment() | {"COLUMNS": "80", "FORCE_COLOR": "", "NO_COLOR": "1"}
     done = subprocess.run(argv, input=typed, env=env, stdout=PIPE, stderr=STDOUT)
     output = done.stdout.decode().replace(str(Path.cwd()), "...")
+    output = re.sub(r"(?m)(?<=call last\):\n)(  .*\n)+", "  ...\n", output)
+    output = output.removesuffix("you> ")
     if done.returncode and NotInstalled.ADVICE in output:
         raise NotInstalled(argv[-1])
     if bool(done.returncode) != (kind == "fail"):
         raise Failure(f"It ended with status {done.returncode}: {output}")
     if kind == "end":
-        start = PROMPT if PROMPT in output else lines[-1]
-        output = f"...\n{output[output.rindex(start) :]}"
-    rows = [f"$ {MINIMAL.sub('mine.py', command)}"]
+        output = f"...\n{output[output.rindex(PROMPT) :]}"
+    rows = [f"$ {MINE.sub('mine.py', command)}"]
     for row in output.splitlines():  # as a terminal of 80 columns would show it
         wrapped = textwrap.wrap(row, 80, break_long_words=False, break_on_hyphens=False)
         rows += wrapped if len(row) > 80 else [row]
@@ -147,9 +153,19 @@ def expanded(word: str) -> list[str]:
     """A word of a command as the reader types it, in this checkout and this Python."""
     if word in ("python", "pinocchio"):
         return [sys.executable, "-u", *(["-m", "shared"] if word != "python" else [])]
-    if MINIMAL.fullmatch(word):
-        return ["-c", ECHO, str(stages.ROOT / word)]
+    if MINE.fullmatch(word):
+        return ["-c", ECHO, own_agent(word)]
     return [str(stages.ROOT / word) if word.startswith("docs/") else word]
+
+
+def own_agent(name: str) -> str:
+    if not name.startswith("unfixed/"):
+        return (stages.ROOT / name).read_text(encoding="utf-8")
+    fault = tomllib.loads(stages.example("unfixed.toml"))[name.partition("/")[2]]
+    source = own_agent(fault["file"])
+    if source.count(fault["old"]) != 1:
+        raise Failure(f"The fault no longer fits {fault['file']}.")
+    return source.replace(fault["old"], fault["new"])
 
 
 def main() -> int:

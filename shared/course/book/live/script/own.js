@@ -32,7 +32,7 @@ export class Own extends Lab {
   }
 
   talk(command, place = this.parts.root) {
-    const options = ["", "", "", "--budget 600 ", "--session mine.jsonl "][this.stage - 1];
+    const options = ["", "", "", "--budget 750 ", "--session mine.jsonl "][this.stage - 1];
     const scene = { stage: 3, command: "", lines: [], keptAs: "playground" };
     this.conversation ??= new Talk(scene, () => this.work.files);
     this.conversation.runBelow(place, command ?? `pinocchio serve ${options}-- python ${FILE}`);
