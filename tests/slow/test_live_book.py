@@ -286,8 +286,8 @@ def test_one_agent_follows_the_reader_and_its_download_runs_in_a_terminal(
     ("old", "new", "words"),
     [
         (", flush=True", "", "is it flushed?"),
-        ("reply = ask(messages)", "reply = 1 / 0", "ZeroDivisionError"),
-        ("reply = ask(messages)", "while True: pass", "endless loop?"),
+        ("messages.append(ask())", "1 / 0", "ZeroDivisionError"),
+        ("messages.append(ask())", "while True: pass", "endless loop?"),
         ("Bearer ", "", "Authorization: Bearer"),
     ],
 )
@@ -320,15 +320,9 @@ def test_each_row_of_the_teachers_tables_happens_in_the_page(
     for line in re.findall("`([^`]+)`", typed):
         row = row.filter(has_text=line)
     row.get_by_role("button", name="Do it here").click()
-    if "lab start" in command:
-        name = command.split()[-1]
-        talk = reader.lab(name).press("reset").talk()
-        screen = talk.say(LABS[name].runs[0]["lines"][0])
-    else:
-        lines = re.findall("`([^`]+)`", typed)
-        talk = Talk(page)
-        screen = talk.say(*lines)
-        screen = talk.part("requests").text_content() + screen
+    talk = Talk(page)
+    screen = talk.say(*re.findall("`([^`]+)`", typed))
+    screen = talk.part("requests").text_content() + screen
     promised = map(re.escape, re.findall("`([^`]+)`", happens))
     assert re.search(".*".join(promised), screen), screen
 

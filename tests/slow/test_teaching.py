@@ -3,6 +3,9 @@
 import io
 import re
 import shlex
+import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -32,7 +35,7 @@ def run(tmp_path, monkeypatch, capsys):
 
 
 def test_every_question_is_in_a_row_that_is_run():
-    assert len(ROWS) == len(re.findall(r"(?m)^\|.*\?[^|\]]*\|.*\|$", PAGE)) == 12
+    assert len(ROWS) == len(re.findall(r"(?m)^\|.*\?[^|\]]*\|.*\|$", PAGE)) == 11
 
 
 @pytest.mark.parametrize("command, typed, happens", ROWS, ids=[r[0] for r in ROWS])
@@ -41,14 +44,35 @@ def test_a_row_shows_what_it_promises(run, command, typed, happens):
     promised = [re.escape(words) for words in CODE.findall(happens)]
     assert status == 0 and promised
     assert re.search(".*".join(promised), output), output
-    if command.startswith("lab start"):
-        lab = command.split()[-1]
-        assert not all_labs()[lab].needs_shell, "The room has only a browser."
-        assert run(f"lab check {lab}")[0] == 1
 
 
-def test_the_plan_names_real_labs_and_the_rubric_adds_up():
-    assert set(re.findall(r"`((?:build|write|fix)-[\w-]+)`", PAGE)) <= set(all_labs())
+@pytest.mark.parametrize("number", range(1, 6))
+def test_the_hunks_that_the_plan_names_come_in_its_order(run, number):
+    command = f"diff v{number} --minimal --step"
+    table = PAGE.partition(f"`pinocchio {command}`.\n\n")[2].partition("\n\n")[0]
+    named = CODE.findall(" ".join(row.split("|")[1] for row in table.splitlines()))
+    shown = re.findall(r"== minimal.py: ([\w ]+) \(", run(command)[1])
+    assert named and named == [name for name in shown if name in named]
+    assert set(named) <= set(shown)
+
+
+@pytest.mark.parametrize("number", range(1, 6))
+def test_each_change_fails_the_step_that_the_plan_says(tmp_path, number):
+    change = r"Change `(.+?)` to `(.+?)`, and run .* -k v%d.*The step `(.+?)` fails"
+    old, new, step = re.search(change % number, PAGE).groups()
+    for name in ["shared", "tests", *stages.NAMES]:
+        shutil.copytree(stages.ROOT / name, tmp_path / name)
+    shutil.copy(stages.ROOT / "pyproject.toml", tmp_path)
+    file = tmp_path / stages.NAMES[number - 1] / "minimal.py"
+    assert file.read_text("utf-8").count(old) == 1
+    file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
+    test = f"tests/test_minimal.py::test_it_passes_the_capstone[v{number}-{step}]"
+    argv = [sys.executable, "-m", "pytest", test]
+    assert subprocess.run(argv, cwd=tmp_path, capture_output=True).returncode == 1
+
+
+def test_the_plan_counts_the_labs_and_the_rubric_adds_up():
+    assert len(all_labs()) - len(stages.STAGES) == 13 and "thirteen further" in PAGE
     rubric = PAGE[PAGE.index("### A rubric") : PAGE.index("## The workshop")]
     marks = [int(mark) for mark in re.findall(r"\| (\d+) \|", rubric)]
     assert sum(marks) == 100 and marks[0] == 2 * len(STEPS)

@@ -50,8 +50,8 @@ def adapt_inline(token: Token, page: str, names: list[str]) -> None:
             token.attrSet("href", address)
     elif token.type == "code_inline":
         html = inline_code(token.content)
-        if diff := re.match(r"pinocchio diff (--minimal )?v([2-5])", token.content):
-            deck = f"{'minimal' if diff[1] else 'diff'}/v{int(diff[2]) - 1}/v{diff[2]}"
+        if diff := re.match(r"pinocchio diff v([2-5])( --minimal)?", token.content):
+            deck = f"{'minimal' if diff[2] else 'diff'}/v{int(diff[1]) - 1}/v{diff[1]}"
             html = f'<a href="#{deck}">{html}</a>'
         token.type, token.content = "html_inline", html
 
