@@ -8,6 +8,7 @@ from pathlib import Path
 
 from shared.errors import Failure, UsageError
 from shared.options import Options
+from shared.sessions.authorship import foreign_line
 from shared.sessions.records import MAX_SIZE, TOO_LARGE, is_session
 
 FOLDER = ".pinocchio"
@@ -34,6 +35,12 @@ def opening(path: Path) -> Iterator[None]:
             raise Failure(f"{path} is not a session (UTF-8 JSONL). Name another.")
         if path.exists() and path.stat().st_size > MAX_SIZE:
             raise Failure(f"{path} {TOO_LARGE}")
+        if path.exists() and (line := foreign_line(path)):
+            raise Failure(
+                f"Another program wrote {path}: line {line} is a summary in a form of "
+                "its own. The file was left as it is. Resume it with that program, "
+                "read it with `pinocchio trace`, or name another."
+            )
         yield
         if path.exists():
             path.chmod(path.stat().st_mode & 0o700)

@@ -7,11 +7,13 @@ from typing import Any
 
 from shared.errors import Failure
 from shared.llm.messages import as_message
+from shared.sessions.authorship import is_foreign_summary
 from shared.ui import UI
 
 HEADER = b'{"type": "session", "version": 1}\n'
 MAX_SIZE = 200_000_000  # bytes. All of a session is held in memory.
 TOO_LARGE = "is full: a session holds 200 MB at most. Start a new one."
+FOREIGN = "there is a summary that another program wrote"
 
 
 def parse(line: bytes) -> Any:
@@ -30,6 +32,8 @@ def parse(line: bytes) -> Any:
             raise Failure(f"Session version {version!r} is not 1. Upgrade Pinocchio.")
         case {"type": "compaction"}:
             return checked_compaction(data)
+        case dict() if "role" not in data and is_foreign_summary(data):
+            raise ValueError(FOREIGN)
     return as_message(data)
 
 
@@ -69,7 +73,12 @@ def is_sound(line: bytes) -> bool:
 
 def warn_of_damage(damage: list[str], history: Sequence[Any], ui: UI) -> None:
     """`damage` has a sentence for each line that was skipped."""
-    if damage:
+    if foreign := [sentence for sentence in damage if FOREIGN in sentence]:
+        ui.notice(
+            f"Summaries skipped: {len(foreign)}. {foreign[0]} The messages that a "
+            "skipped summary stood for are still here."
+        )
+    if damage := [sentence for sentence in damage if FOREIGN not in sentence]:
         ui.notice(f"Damaged lines skipped: {len(damage)}. {' '.join(damage[:5])}")
     if turn := damaged_branch(history):
         ui.notice(

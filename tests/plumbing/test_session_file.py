@@ -1,12 +1,14 @@
 """Whatever happens to a session's file, nothing is lost without a word."""
 
 import json
+import re
 import shutil
 import threading
 
 import pytest
 
 from harness import posix, say
+from shared.cli import dispatch
 from shared.errors import Failure
 from shared.options import Options
 from shared.sessions.records import HEADER, MAX_SIZE
@@ -114,3 +116,55 @@ def test_each_requests_usage_is_kept_and_never_sent(bench):
 def test_a_workspace_that_cannot_hold_a_session_says_what_to_do(bench):
     (bench.dir / ".pinocchio").touch()
     assert "Name a file where you can write" in bench.refusal()
+
+
+ASKED = {"role": "user", "content": "My name is Ada."}
+COUNTED = say("ok") | {"usage": {"prompt_tokens": 9}}
+REPLACES = {"summary": "Ada spoke.", "replaces": 2}
+CUT = {"role": "user", "content": "Summary so far:\nAda spoke.", "cut": 2}
+
+
+def saved(bench, *entries):
+    file = bench.dir / "mine.jsonl"
+    file.write_text("".join(json.dumps(entry) + "\n" for entry in entries))
+    return file
+
+
+@pytest.mark.parametrize("reply", [ONE, COUNTED])
+@pytest.mark.parametrize("summary", [REPLACES, CUT, {"type": "summary", "text": "S"}])
+def test_a_file_with_another_programs_summary_is_left_alone(bench, summary, reply):
+    file = saved(bench, ASKED, reply, summary, ASKED, reply)
+    file.chmod(0o644)
+    before = file.read_bytes(), file.stat().st_mode
+    why = bench.refusal(session=file)
+    assert "Another program wrote" in why and "line 3" in why
+    assert (file.read_bytes(), file.stat().st_mode) == before
+    assert list(bench.dir.glob("mine*")) == [file]
+
+
+@pytest.mark.parametrize("summary", [REPLACES, CUT])
+def test_trace_reads_a_file_that_stage_5_refuses(bench, summary, capsys):
+    file = saved(bench, ASKED, ONE, summary, ASKED, TWO)
+    assert dispatch.main(["trace", str(file)]) == 0
+    assert re.search(r"messages kept.*\n +3 .*Ada spoke", capsys.readouterr().out)
+
+
+def test_plain_messages_are_a_session_whatever_they_say_or_carry(bench):
+    plain = [
+        ASKED,
+        ONE | {"summary": "mine"},
+        {"role": "user", "content": CUT["content"]},
+    ]
+    assert bench.talk(session=saved(bench, *plain)).messages == plain
+
+
+@pytest.mark.parametrize("summary", [REPLACES, CUT])
+@pytest.mark.parametrize("sign", [COUNTED, SOUND, ASKED | {"note": True}, "lock"])
+def test_a_file_that_stage_5_has_added_to_still_opens_whole(bench, summary, sign):
+    entries = [ASKED, ONE, summary, ASKED, TWO if sign == "lock" else sign]
+    file = saved(bench, *entries)
+    if sign == "lock":
+        file.with_name("mine.jsonl.lock").touch()
+    assert bench.talk(session=file).messages == [e for e in entries if e != REPLACES]
+    assert "amaged" not in bench.notices
+    assert ("another program" in bench.notices) == (summary == REPLACES)
