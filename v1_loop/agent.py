@@ -8,8 +8,10 @@ from shared.llm.messages import Message, lacks_answer, note, system, user
 from shared.options import Options
 from shared.ui import open_ui
 
+# If you run this file, `launch` reads the command line and calls main(build(options)),
+# and it stands above any `from .` import because Python refuses those in a lone script.
 if __name__ == "__main__":
-    launch(__file__)  # reads the command line, then calls main(build(options))
+    launch(__file__)
 
 
 class Agent:

@@ -9,8 +9,10 @@ from shared.options import Options
 from shared.sessions.choosing import choose_file
 from shared.ui import open_ui
 
+# If you run this file, `launch` reads the command line and calls main(build(options)),
+# and it stands above any `from .` import because Python refuses those in a lone script.
 if __name__ == "__main__":
-    launch(__file__)  # reads the command line, then calls main(build(options))
+    launch(__file__)
 
 from .compaction import Context
 from .files import FILE_TOOLS
