@@ -106,7 +106,7 @@ def test_ctrl_c_ends_the_turn_and_not_the_program(bench):
 
 def test_a_request_that_was_stopped_does_not_still_stand(bench):
     old, stopped, new = "My name is Ada.", "Delete the docs.", "List the tests."
-    for stop in [ctrl_c, error(400, "staged")]:
+    for stop in [ctrl_c, error(400, "staged by this check")]:
         bench.talk(old, stopped, new, replies=[say("Hello."), stop, say("ok")])
         said = [m["content"] for m in bench.handed if m["role"] != "system"]
         assert said[:2] == [old, "Hello."] and new in said[-1], (

@@ -182,7 +182,7 @@ BAD_SUMMARIES = {
     "empty": lambda: say(" "),
     "cut short": lambda: stream(say("The user wa"), "length"),
     "a tool call": lambda: {**call("list_dir"), "content": "Let me look."},
-    "refused": lambda: error(400, "no"),
+    "refused": lambda: error(400, "staged by this check"),
 }
 
 
@@ -288,7 +288,7 @@ def test_a_long_history_is_summarised_in_pieces_that_the_server_takes(bench):
 
 def test_the_pieces_that_worked_are_kept(bench):
     replies = iter([say("THE FIRST PIECE")])
-    bench.summary = lambda: next(replies, error(400, "no"))
+    bench.summary = lambda: next(replies, error(400, "staged by this check"))
     long_history(bench, budget=1500)
     assert "THE FIRST PIECE" in bench.sent and "#0#" not in bench.sent, (
         "The first piece was summarised before the second failed, so it should be used."

@@ -22,6 +22,10 @@ OVERFLOW = re.compile(
     re.IGNORECASE,
 )
 CHECK_ADDRESS = "Check --base-url, which often ends in /v1."
+SEND_LESS = "Send less, or give the model a larger window."
+CHECK_REQUEST = (
+    "--wire shows the request. If it is sound, check --model and --base-url."
+)
 NO_EFFORT = (
     'Tools need --extra-body \'{"reasoning_effort": "none"}\', '
     "and a model that takes it, such as gpt-6-luna."
@@ -59,17 +63,14 @@ def refusal(status: int, body: str, headers: Mapping[str, str]) -> ModelError:
     what = "an error" if status == 200 else f"HTTP {status}"
     text = f"The server sent {what}: {cause.rstrip('. ')}."
     if status != 429 and (status == 413 or OVERFLOW.search(body)):
-        return TooLong(f"{text} Send less, or give the model a larger window.")
+        return TooLong(f"{text} {SEND_LESS}")
     passing = status in (200, 408, 409, 429) or status >= 500
     for clue, advice in ADVICE_BY_TEXT.items():
         if clue in body.lower() and not (passing and clue == "api key"):
             return ModelError(f"{text} {advice}")
     if passing:
         return Transient(text, wait_in(headers, body))
-    otherwise = (
-        "--wire shows the request. If it is sound, check --model and --base-url."
-    )
-    return ModelError(f"{text} {ADVICE.get(status, otherwise)}")
+    return ModelError(f"{text} {ADVICE.get(status, CHECK_REQUEST)}")
 
 
 def advice_on_connecting(cause: str) -> str:

@@ -2,14 +2,19 @@
 
 import ast
 import io
+import re
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from harness import posix
 from shared.cli import dispatch, stages
 from shared.course.lab.catalogue import all_labs
+from shared.course.lab.folder import Folder
+from shared.course.lab.staged import without_advice
 from shared.course.lab.verdict import Verdict
+from shared.llm.server_errors import refusal
 
 
 @pytest.fixture
@@ -147,3 +152,45 @@ def test_no_check_can_fail_without_saying_why():
     for path in [*files, stages.bundled("tests") / "harness.py"]:
         for node in ast.walk(ast.parse(path.read_bytes())):
             assert not isinstance(node, ast.Assert) or node.msg, (path, node.lineno)
+
+
+PATH = ["fix-fatal-error", "fix-unanswered-call", "fix-chained-command"]
+PATH += ["fix-broken-cache", "fix-torn-line"]
+
+
+def test_the_list_sets_the_lessons_labs_apart(lab, capsys):
+    status, out = lab("list", name=None)
+    first, others, _ = (re.findall(r"(?m)^v(\d) +(\S+)", x) for x in out.split("\n\n"))
+    assert status == 0 and first == list(zip("12345", PATH, strict=True))
+    assert {name for _, name in others} == all_labs().keys() - set(PATH)
+    assert dispatch.main(["lab"]) == 0 and capsys.readouterr().out == out
+
+
+def test_each_lesson_sets_its_own_stages_lab():
+    for stage, name in zip(stages.STAGES, PATH, strict=True):
+        assert f"lab start {name}" in (stage / "README.md").read_text("utf-8")
+        assert all_labs()[name].stage == stage
+
+
+def test_the_next_lab_is_the_next_lessons(lab, attempt):
+    for name in PATH:
+        assert f"Next: pinocchio lab start {name}\n" in lab("list", name=None)[1]
+        lab("solution", "--apply", name=name)
+    assert "labs are done" in lab("list", name=None)[1]
+
+
+@pytest.mark.parametrize("status", [400, 402, 404, 405, 413])
+def test_a_staged_error_keeps_its_cause_and_loses_its_advice(status):
+    text = without_advice(str(refusal(status, "staged", {})))
+    assert text == f"The server sent HTTP {status}: staged."
+
+
+def test_a_folder_with_a_later_stage_that_the_lab_fits_stays_on_it(lab, tmp_path):
+    cache = replace(all_labs()["fix-broken-cache"], stage=stages.STAGES[4])
+    Folder(cache, tmp_path / "work" / cache.name).begin(cache.starter())
+    out = lab("solution", name=cache.name)[1]
+    assert "datetime.now()" in out and "session.py" not in out
+    lab("solution", "--apply", name=cache.name)
+    agent = tmp_path / "work" / cache.name / "agent.py"
+    assert agent.read_text() == cache.solution()["agent.py"]
+    assert kept(agent) == [cache.starter()["agent.py"]]

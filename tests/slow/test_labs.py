@@ -2,15 +2,17 @@
 answers that a student might give."""
 
 import io
+from dataclasses import replace
 
 import pytest
 from lab_attempts import RIGHT, WRONG, attempt
 from rich.console import Console
 
-from shared.cli import dispatch
+from shared.cli import dispatch, stages
 from shared.course import demo
 from shared.course.lab.catalogue import Lab, all_labs, write_files
 from shared.course.lab.checker import Trial
+from shared.course.lab.folder import Folder
 from shared.course.lab.supervisor import Supervisor
 from shared.course.lab.verdict import Verdict
 from shared.course.player import play
@@ -180,9 +182,8 @@ def test_watch_checks_again_at_each_save_until_solved(tmp_path, monkeypatch, cap
     assert dispatch.main(["lab", "check", "build-v1", "--watch"]) == 0
     dispatch.main(["lab"])
     out = capsys.readouterr().out
-    assert (
-        out.count("is still to be written") == 1 and f"1 of {len(LABS)} solved" in out
-    )
+    assert out.count("is still to be written") == 1
+    assert f"1 of {len(LABS) - 5} solved" in out
 
 
 @pytest.mark.parametrize("name", ["build-v1", "build-v2"])
@@ -195,3 +196,42 @@ def test_a_folder_of_an_earlier_release_is_kept_and_gets_a_sentence(
     assert dispatch.main(["lab", "check", str(tmp_path)]) == 1
     assert "docs/changelog.md" in capsys.readouterr().out
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
+
+
+def test_a_staged_error_comes_with_no_advice_about_the_server(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    dispatch.main(["lab", "start", "fix-fatal-error"])
+    assert "the API key is invalid.\n" in capsys.readouterr().out
+    assert dispatch.main(["lab", "check", "fix-fatal-error"]) == 1
+    out = capsys.readouterr().out
+    assert "HTTP 400: staged by this check.\n\n" in out and "--model" not in out
+
+
+def test_a_staged_error_that_the_code_prints_or_raises_has_no_advice_either(trial):
+    right = "        except Interrupted as stop:"
+    wrong = "        except Exception as e: print(e); raise KeyError(str(e))\n"
+    failure = trial(FIRST, attempt(FIRST, right, wrong + right)).failure
+    assert "staged by this check" in failure.message
+    assert "staged by this check" in failure.printed
+    assert "--model" not in str(failure)
+
+
+ON_STAGE_5 = replace(LABS["fix-broken-cache"], stage=stages.STAGES[4])
+
+
+def test_the_cache_lab_can_be_checked_on_stage_5s_code(tmp_path, capsys):
+    Folder(ON_STAGE_5, tmp_path).begin(ON_STAGE_5.starter())
+    assert dispatch.main(["lab", "check", str(tmp_path)]) == 1
+    assert "the cache is lost" in " ".join(capsys.readouterr().out.split())
+    write_files(tmp_path, ON_STAGE_5.solution())
+    assert dispatch.main(["lab", "check", str(tmp_path)]) == 0
+
+
+def test_work_on_stage_5s_code_is_not_given_a_mark_of_zero(tmp_path, capsys):
+    Folder(ON_STAGE_5, tmp_path / "ada").begin(ON_STAGE_5.solution())
+    argv = ["lab", "grade", ON_STAGE_5.name, str(tmp_path / "ada")]
+    dispatch.main([*argv, "--no-sandbox"])
+    out = "".join(capsys.readouterr())
+    assert "no score" in out and "on stage 5's code" in out

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from shared.cli.flags import Parser
-from shared.course.lab.folder import DONE, find, usual_folders
+from shared.course.lab.folder import find
 from shared.launch import run_stage
 
 ACTIONS = {
@@ -33,6 +33,7 @@ def main(argv: Sequence[str]) -> int:
         return grading.main(argv[0], FOR_LECTURERS[argv[0]], argv[1:])
     parser = Parser("pinocchio lab", "With no action, list the labs and your progress.")
     actions = parser.add_subparsers(dest="action", metavar="ACTION")
+    actions.add_parser("list", help="list the labs and your progress")
     for name, about in ACTIONS.items():
         action = actions.add_parser(name, help=about, description=about)
         which = "a lab, or the path of its folder (default: the one that you are in)"
@@ -44,35 +45,14 @@ def main(argv: Sequence[str]) -> int:
     for name, about in FOR_LECTURERS.items():
         actions.add_parser(name, help=about)
     args = parser.parse_args(argv)
-    if args.action is None:
-        return list_labs()
     from shared.course.lab.desk import Desk  # The book has no rich.
+    from shared.course.lab.progress import list_labs
 
+    if args.action in (None, "list"):
+        list_labs()
+        return 0
     desk = Desk(find(args.name))
     chosen = "watch" if vars(args).get("watch") else args.action
     chosen = "apply" if vars(args).get("apply") else chosen
     do: Callable[[], int | None] = getattr(desk, chosen)
     return do() or 0
-
-
-def list_labs() -> int:
-    from rich.text import Text  # The live book has the labs, and no rich.
-
-    from shared.ui.terminal import Screen
-
-    console = Screen().console
-    rows = [(folder, folder.state()) for folder in usual_folders()]
-    for folder, state in rows:
-        style = {"solved": "green", "started": "yellow"}.get(state, "dim")
-        name = f"v{folder.lab.number}  {folder.lab.name:<25}"
-        console.print(
-            Text.assemble((name, "bold"), (f"{state:<9}", style), folder.lab.title)
-        )
-    solved = sum(state == "solved" for _, state in rows)
-    console.print(f"\n{solved} of {len(rows)} solved.")
-    for folder, state in rows:
-        if state not in DONE:
-            action = "start" if state == "-" else "check"
-            console.print(f"Next: {folder.command(action)}", markup=False)
-            break
-    return 0

@@ -5,7 +5,7 @@ import contextlib
 import re
 import textwrap
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -43,6 +43,8 @@ class Lab:
     needs_shell: bool = False  # to show its point, so the live book cannot offer it
     symptom: str = ""  # on the screen with the bug, and not without
     weights: dict[str, float] = field(default_factory=dict)  # by check, or by stage
+    on_path: bool = False  # It is the one lab that its stage's lesson sets.
+    also_fits: str = ""  # a later stage, on whose code it can be done as well
 
     @property
     def number(self) -> int:
@@ -56,6 +58,15 @@ class Lab:
     @property
     def has_solution(self) -> bool:
         return True
+
+    def as_worked_on(self, agent: bytes) -> "Lab":
+        """The lab on the stage that this agent.py is from, if it fits that one."""
+        if self.also_fits:
+            later = stages.find(self.also_fits)
+            added = Path(stages.ADDS[stages.number_of(later) - 1][0]).stem
+            if f"from .{added} import".encode() in agent:
+                return replace(self, stage=later)
+        return self
 
     def checks(self) -> list[Path]:
         """The lab's own checks, if it has any, and then the stages'."""

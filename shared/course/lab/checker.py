@@ -22,6 +22,7 @@ from shared.course.changes import sources
 from shared.course.grading.scorecard import FAILED, PASSED
 from shared.course.lab.blame import Witness, unparsed
 from shared.course.lab.catalogue import THIS_RELEASE
+from shared.course.lab.staged import without_advice
 from shared.course.lab.verdict import BORROWED, OUTDATED, RUNNING, SKIPPED, Orders
 
 PYTEST = (
@@ -70,13 +71,14 @@ class Trial:
         if self.has_failed or not (item := self.current):
             return
         self.has_failed = True
+        problem, doubt = without_advice(problem), without_advice(self.witness.doubt)
         news: dict[str, Any] = {"status": FAILED, "message": problem[:2000]}
-        if self.witness.doubt not in problem:
-            news["caught"] = self.witness.doubt[:2000]
+        if doubt not in problem:
+            news["caught"] = doubt[:2000]
         if self.orders.first_only and (bench := item.funcargs.get("bench")):
-            errors = [error.text for error in bench.shown("error")][-2:]
+            errors = [without_advice(error.text) for error in bench.shown("error")][-2:]
             news |= {"given": bench.given, "sent": bench.handed, "errors": errors}
-            news["printed"] = bench.printed[-600:]
+            news["printed"] = without_advice(bench.printed)[-600:]
         self.tell(key_of(item), **news)
         item.session.shouldstop = self.orders.first_only
 

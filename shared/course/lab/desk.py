@@ -9,11 +9,13 @@ from shared.course import demo, diff
 from shared.course.changes import sources
 from shared.course.lab.explanation import explained, not_run, settled, success
 from shared.course.lab.folder import Folder
+from shared.course.lab.staged import without_advice
 from shared.course.lab.supervisor import Supervisor
 from shared.course.lab.verdict import Verdict
 from shared.course.player import play
 from shared.errors import Failure, UsageError
 from shared.text import visible
+from shared.ui.base import Event
 from shared.ui.terminal import Screen
 
 
@@ -64,11 +66,12 @@ class Desk:
     def show(self) -> None:
         runs = self.lab.scene() or demo.script_of(self.lab.stage)
         try:
-            demo.show(play(self.folder.started(), runs, self.lab.files), self.screen)
+            events = play(self.folder.started(), runs, self.lab.files)
+            demo.show(map(as_staged, events), self.screen)
         except UsageError:
             raise
         except Failure as error:
-            self.say(f"{error}\n", "bold red")
+            self.say(without_advice(f"{error}\n"), "bold red")
 
     def check(self) -> int:
         path, before = self.folder.started(), self.folder.fingerprint()
@@ -145,3 +148,9 @@ class Desk:
         self.folder.begin(starter)
         self.say(f"{self.folder} is as it was at the start.")
         return 0
+
+
+def as_staged(event: Event) -> Event:
+    if event["type"] in ("error", "notice"):
+        return event | {"text": without_advice(event["text"])}
+    return event

@@ -38,6 +38,10 @@ class Folder:
     lab: Lab
     path: Path
 
+    def __post_init__(self) -> None:
+        if self.lab.also_fits and os.path.isfile(self.path / "agent.py"):
+            self.lab = self.lab.as_worked_on((self.path / "agent.py").read_bytes())
+
     def __str__(self) -> str:
         try:
             return os.path.relpath(self.path)
@@ -150,7 +154,7 @@ def find(word: str | None) -> Folder:
         if is_ambiguous(lab.name):
             raise UsageError(f"That could mean ./{lab.name} or {usual}. Type its path.")
         nearby = at(here / lab.name) or around
-        if nearby and nearby.lab is lab and not usual.path.exists():
+        if nearby and nearby.lab.name == lab.name and not usual.path.exists():
             return nearby
         return usual
     path = here / expand_home(word)

@@ -52,6 +52,11 @@ class Scheme:
         )
 
     def mark(self, submission: Submission) -> Scorecard:
+        ours = self.supervisor.lab
+        theirs = ours.as_worked_on(submission.files.get("agent.py", b""))
+        if theirs.stage != ours.stage:  # Its checks are not those that we have weighed.
+            note = f"on stage {theirs.number}'s code: mark it with `lab check`"
+            return Scorecard(submission.name, [], [note], "It is on another stage.")
         verdict, notes = Verdict(trouble=submission.problem), submission.notes
         try:
             if not verdict.trouble:
