@@ -123,9 +123,9 @@ def agent(stage, tmp_path):
 @from_stage(1)
 def test_a_failed_request_or_an_empty_reply_costs_only_its_turn(agent):
     bare = {"message": {"role": "assistant"}}
-    replies = reply("Hi, Ada."), 503, reply(""), reply(None), bare, reply("Ada.")
-    shown = agent.talk("I am Ada.\na\nb\nc\nd\nWho am I?\n", *replies)
-    assert "503" in shown and shown.count("empty") == 3
+    replies = reply("Hi, Ada."), 503, 200, reply(""), reply(None), bare, reply("Ada.")
+    shown = agent.talk("I am Ada.\na\nb\nc\nd\ne\nWho am I?\n", *replies)
+    assert shown.count("Not now.") == 2 and shown.count("empty") == 3
     assert "Hi, Ada." in agent.sent
 
 
@@ -149,7 +149,7 @@ def test_the_screen_shows_a_reply_truly_and_never_the_key(agent):
 def test_a_broken_call_is_told_why_and_nobody_is_asked_about_it(agent):
     broken = ['{"path": "a', "null", "[]", {"path": "a"}, {"path": "a", "content": 1}]
     calls = reply(None, *[("write_file", arguments) for arguments in broken])
-    del calls["message"]["content"]
+    del calls["message"]["content"], calls["message"]["tool_calls"][0]["id"]
     assert "Allow" not in agent.talk("go\n", calls, reply("ok"))
     assert all("not valid JSON" in result for result in agent.results[:3])
     assert all("'content'" in result for result in agent.results[3:])
@@ -162,7 +162,7 @@ def test_a_large_result_keeps_both_ends_and_says_what_is_missing(agent):
     agent.talk("go\n", use("read_file", path="big"), reply("ok"))
     [result] = agent.results
     assert result.startswith("first") and result.endswith("last")
-    assert "780000 characters are left out" in result
+    assert "780000 characters are missing" in result
 
 
 @from_stage(2)
@@ -185,15 +185,11 @@ def test_a_hidden_file_is_read_only_after_a_yes(agent):
 
 @from_stage(3)
 @pytest.mark.skipif(sys.platform == "win32", reason="the shell there is cmd.exe")
-def test_bash_is_bash_has_no_key_and_does_not_wait_for_a_background_job(agent):
-    job = "until [ -e stop ]; do sleep 0.1; done &"
-    line = f"{job} [[ -n x ]] && echo fig-{{1,2}} $PLAIN $DEEPSEEK_API_KEY"
-    try:
-        replies = use("bash", command=line), reply("ok")
-        agent.talk("go\ny\n", *replies, PLAIN="plum", DEEPSEEK_API_KEY=KEY)
-    finally:
-        (agent.folder / "stop").touch()
-    assert agent.results == ["fig-1 fig-2 plum\n\n[exit status 0]"]
+def test_bash_is_bash_and_is_given_no_key(agent):
+    line = "[[ -n x ]] && echo fig-{1,2} $PLAIN $DEEPSEEK_API_KEY $KEY_2 $DB_PASS"
+    secrets = dict.fromkeys(["DEEPSEEK_API_KEY", "KEY_2", "DB_PASS"], KEY)
+    agent.talk("go\ny\n", use("bash", command=line), reply("ok"), PLAIN="x", **secrets)
+    assert agent.results == ["fig-1 fig-2 x\n\n[exit status 0]"]
 
 
 @from_stage(4)

@@ -9,7 +9,7 @@ import httpx
 
 try:
     URL = os.environ["PINOCCHIO_BASE_URL"].rstrip("/") + "/chat/completions"
-    KEY = os.environ["PINOCCHIO_API_KEY"].strip()
+    KEY = os.environ["PINOCCHIO_API_KEY"].strip() or "none"
     MODEL = os.environ["PINOCCHIO_MODEL"]
 except KeyError as missing:
     sys.exit(f"Set {missing}, or start me with pinocchio serve.")
@@ -18,7 +18,7 @@ PROMPT = {"role": "system", "content": "You are a coding assistant. Be brief."}
 HEADERS = {"Authorization": f"Bearer {KEY}", "Content-Type": "application/json"}
 
 client = httpx.Client(headers=HEADERS, timeout=600)
-messages: list[Any] = []  # the conversation, and the only memory of it
+messages: list[Any] = []  # the conversation, which is all that the model will know
 
 
 def main() -> None:
@@ -50,7 +50,7 @@ def ask() -> Any:
     if choice.get("finish_reason") == "length":
         show("[The reply was cut short, at the model's limit on its length.]")
     if not text.strip():
-        raise RuntimeError("The reply was empty.")  # Servers refuse to be sent one.
+        raise RuntimeError("The reply was empty.")  # Kept, it would spoil the list.
     return reply
 
 
@@ -59,13 +59,14 @@ def post(body: Any) -> Any:
     # A reply can end in half an emoji, which UTF-8 cannot hold. That becomes "?".
     data = json.dumps(body, ensure_ascii=False).encode(errors="replace")
     response = client.post(URL, content=data)
-    if not response.is_success:
-        raise RuntimeError(f"HTTP {response.status_code}: {response.text}")
-    return response.json()["choices"][0]
+    try:
+        return response.json()["choices"][0]
+    except (ValueError, LookupError, TypeError):  # It is an error, whatever its status.
+        raise RuntimeError(f"HTTP {response.status_code}: {response.text}") from None
 
 
 def read_line(prompt: str) -> str:
-    """Empty at the end of the input. A stray byte becomes a mark, and not an error."""
+    """Return "" at the end of the input. Bytes that are not UTF-8 are replaced."""
     print(prompt, end="", flush=True)
     return sys.stdin.buffer.readline().decode(errors="replace")
 

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import uuid
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import httpx
 
 try:
     URL = os.environ["PINOCCHIO_BASE_URL"].rstrip("/") + "/chat/completions"
-    KEY = os.environ["PINOCCHIO_API_KEY"].strip()
+    KEY = os.environ["PINOCCHIO_API_KEY"].strip() or "none"
     MODEL = os.environ["PINOCCHIO_MODEL"]
     WORKSPACE = Path(os.environ["PINOCCHIO_WORKSPACE"]).resolve()
 except KeyError as missing:
@@ -22,7 +23,7 @@ MAX_STEPS = 50  # requests in one turn
 MAX_RESULT = 20_000  # characters
 
 client = httpx.Client(headers=HEADERS, timeout=600)
-messages: list[Any] = []  # the conversation, and the only memory of it
+messages: list[Any] = []  # the conversation, which is all that the model will know
 
 
 def main() -> None:
@@ -45,12 +46,12 @@ def turn(text: str) -> None:
         reply = ask()
         calls = reply.get("tool_calls") or []
         for call in calls:
-            call["function"]["arguments"] = as_object(call["function"]["arguments"])
+            repair(call)
         messages.append(reply)
         if not calls:
             return
         for call in calls:
-            messages.append(answer(call))
+            messages.append(handle(call))
     raise RuntimeError(f"It has made {MAX_STEPS} requests. Say 'go on' for more.")
 
 
@@ -64,7 +65,7 @@ def ask() -> Any:
     if choice.get("finish_reason") == "length":
         show("[The reply was cut short, at the model's limit on its length.]")
     if not text.strip() and not reply.get("tool_calls"):
-        raise RuntimeError("The reply was empty.")  # Servers refuse to be sent one.
+        raise RuntimeError("The reply was empty.")  # Kept, it would spoil the list.
     return reply
 
 
@@ -73,32 +74,36 @@ def post(body: Any) -> Any:
     # A reply can end in half an emoji, which UTF-8 cannot hold. That becomes "?".
     data = json.dumps(body, ensure_ascii=False).encode(errors="replace")
     response = client.post(URL, content=data)
-    if not response.is_success:
-        raise RuntimeError(f"HTTP {response.status_code}: {response.text}")
-    return response.json()["choices"][0]
+    try:
+        return response.json()["choices"][0]
+    except (ValueError, LookupError, TypeError):  # It is an error, whatever its status.
+        raise RuntimeError(f"HTTP {response.status_code}: {response.text}") from None
 
 
-def as_object(arguments: str) -> str:
-    """Servers refuse a list in which a call's arguments are not a JSON object."""
+def repair(call: Any) -> None:
+    """Wrap broken arguments in an object, or the server refuses every later request."""
+    arguments = call["function"]["arguments"]
     try:
         is_object = isinstance(json.loads(arguments), dict)
-    except ValueError:
+    except (ValueError, TypeError):
         is_object = False
-    return arguments if is_object else json.dumps({"invalid_json": arguments})
+    if not is_object:
+        call["function"]["arguments"] = json.dumps({"invalid_json": arguments})
+    call["id"] = call.get("id") or uuid.uuid4().hex  # A few servers leave it out.
 
 
-def answer(call: Any) -> Any:
+def handle(call: Any) -> Any:
     """Every call gets a result, whatever goes wrong."""
     name = call["function"]["name"]
     arguments = json.loads(call["function"]["arguments"])
     show(f"* {name} {arguments}")
     try:
-        return result(call, run(name, arguments))
+        return tool_message(call, run(name, arguments))
     except Exception as error:  # Tell the model, which may be able to fix it.
-        return result(call, f"error: {error}")
+        return tool_message(call, f"error: {error}")
 
 
-def result(call: Any, text: str) -> Any:
+def tool_message(call: Any, text: str) -> Any:
     """A result stays in every later request, so its size has a limit."""
     content = shorten(text, MAX_RESULT) or "(empty)"
     return {"role": "tool", "tool_call_id": call["id"], "content": content}
@@ -126,7 +131,7 @@ def shorten(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
     half = limit // 2
-    note = f"[Cut here: {len(text) - 2 * half} characters are left out.]"
+    note = f"[Cut here: {len(text) - limit} characters are missing. Do not save this.]"
     return f"{text[:half]}\n{note}\n{text[-half:]}"
 
 
@@ -152,7 +157,8 @@ TOOLS: dict[str, Any] = {
 def schemas() -> list[Any]:
     """The tools as a request lists them. This is all that the model knows of them."""
     found = []
-    for name, (_, description, arguments) in TOOLS.items():
+    for name in TOOLS:
+        _, description, arguments = TOOLS[name]
         strings = {argument: {"type": "string"} for argument in arguments}
         shape = {"type": "object", "properties": strings, "required": arguments}
         function = {"name": name, "description": description, "parameters": shape}
@@ -161,7 +167,7 @@ def schemas() -> list[Any]:
 
 
 def read_line(prompt: str) -> str:
-    """Empty at the end of the input. A stray byte becomes a mark, and not an error."""
+    """Return "" at the end of the input. Bytes that are not UTF-8 are replaced."""
     print(prompt, end="", flush=True)
     return sys.stdin.buffer.readline().decode(errors="replace")
 

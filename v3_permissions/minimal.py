@@ -2,9 +2,10 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
-import tempfile
+import uuid
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import httpx
 
 try:
     URL = os.environ["PINOCCHIO_BASE_URL"].rstrip("/") + "/chat/completions"
-    KEY = os.environ["PINOCCHIO_API_KEY"].strip()
+    KEY = os.environ["PINOCCHIO_API_KEY"].strip() or "none"
     MODEL = os.environ["PINOCCHIO_MODEL"]
     WORKSPACE = Path(os.environ["PINOCCHIO_WORKSPACE"]).resolve()
 except KeyError as missing:
@@ -22,10 +23,12 @@ PROMPT = {"role": "system", "content": "You are a coding assistant. Be brief."}
 HEADERS = {"Authorization": f"Bearer {KEY}", "Content-Type": "application/json"}
 MAX_STEPS = 50  # requests in one turn
 MAX_RESULT = 20_000  # characters
-SHELL = os.environ["COMSPEC"] if sys.platform == "win32" else "bash"  # cmd.exe there
+# Windows comes without bash. There, COMSPEC is the path of cmd.exe.
+SHELL = os.environ["COMSPEC"] if sys.platform == "win32" else "bash"
+SECRET = "KEY|TOKEN|SECRET|PASS"  # a pattern that finds any one of these words
 
 client = httpx.Client(headers=HEADERS, timeout=600)
-messages: list[Any] = []  # the conversation, and the only memory of it
+messages: list[Any] = []  # the conversation, which is all that the model will know
 
 
 def main() -> None:
@@ -48,12 +51,12 @@ def turn(text: str) -> None:
         reply = ask()
         calls = reply.get("tool_calls") or []
         for call in calls:
-            call["function"]["arguments"] = as_object(call["function"]["arguments"])
+            repair(call)
         messages.append(reply)
         if not calls:
             return
         for call in calls:
-            messages.append(answer(call))
+            messages.append(handle(call))
     raise RuntimeError(f"It has made {MAX_STEPS} requests. Say 'go on' for more.")
 
 
@@ -67,7 +70,7 @@ def ask() -> Any:
     if choice.get("finish_reason") == "length":
         show("[The reply was cut short, at the model's limit on its length.]")
     if not text.strip() and not reply.get("tool_calls"):
-        raise RuntimeError("The reply was empty.")  # Servers refuse to be sent one.
+        raise RuntimeError("The reply was empty.")  # Kept, it would spoil the list.
     return reply
 
 
@@ -76,32 +79,36 @@ def post(body: Any) -> Any:
     # A reply can end in half an emoji, which UTF-8 cannot hold. That becomes "?".
     data = json.dumps(body, ensure_ascii=False).encode(errors="replace")
     response = client.post(URL, content=data)
-    if not response.is_success:
-        raise RuntimeError(f"HTTP {response.status_code}: {response.text}")
-    return response.json()["choices"][0]
+    try:
+        return response.json()["choices"][0]
+    except (ValueError, LookupError, TypeError):  # It is an error, whatever its status.
+        raise RuntimeError(f"HTTP {response.status_code}: {response.text}") from None
 
 
-def as_object(arguments: str) -> str:
-    """Servers refuse a list in which a call's arguments are not a JSON object."""
+def repair(call: Any) -> None:
+    """Wrap broken arguments in an object, or the server refuses every later request."""
+    arguments = call["function"]["arguments"]
     try:
         is_object = isinstance(json.loads(arguments), dict)
-    except ValueError:
+    except (ValueError, TypeError):
         is_object = False
-    return arguments if is_object else json.dumps({"invalid_json": arguments})
+    if not is_object:
+        call["function"]["arguments"] = json.dumps({"invalid_json": arguments})
+    call["id"] = call.get("id") or uuid.uuid4().hex  # A few servers leave it out.
 
 
-def answer(call: Any) -> Any:
+def handle(call: Any) -> Any:
     """Every call gets a result, whatever goes wrong."""
     name = call["function"]["name"]
     arguments = json.loads(call["function"]["arguments"])
     show(f"* {name} {arguments}")
     try:
-        return result(call, run(name, arguments))
+        return tool_message(call, run(name, arguments))
     except Exception as error:  # Tell the model, which may be able to fix it.
-        return result(call, f"error: {error}")
+        return tool_message(call, f"error: {error}")
 
 
-def result(call: Any, text: str) -> Any:
+def tool_message(call: Any, text: str) -> Any:
     """A result stays in every later request, so its size has a limit."""
     content = shorten(text, MAX_RESULT) or "(empty)"
     return {"role": "tool", "tool_call_id": call["id"], "content": content}
@@ -127,10 +134,11 @@ def run(name: str, arguments: Any) -> Any:
 
 
 def is_allowed(name: str, arguments: Any) -> bool:
-    """The gate. Reading is free, and anything else needs a clear yes."""
+    """The gate. Reading an ordinary file is free. Anything else needs a clear yes."""
     if name == "read_file":
         parts = arguments["path"].relative_to(WORKSPACE).parts
-        if not any(part.startswith(".") for part in parts):  # as .env, which has keys
+        is_hidden = any(part.startswith(".") for part in parts)
+        if not is_hidden:  # A hidden file, such as .env, may hold keys.
             return True
     return read_line("Allow? [y/N] ").strip().lower() in ("y", "yes")
 
@@ -140,7 +148,7 @@ def shorten(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
     half = limit // 2
-    note = f"[Cut here: {len(text) - 2 * half} characters are left out.]"
+    note = f"[Cut here: {len(text) - limit} characters are missing. Do not save this.]"
     return f"{text[:half]}\n{note}\n{text[-half:]}"
 
 
@@ -157,23 +165,19 @@ def write_file(path: Path, content: str) -> str:
 
 
 def bash(command: str) -> str:
-    """Whatever a command prints is sent to the model, so it is given no secrets."""
-    secret = ("KEY", "TOKEN", "SECRET", "PASSWORD")
-    env = {k: v for k, v in os.environ.items() if not k.upper().endswith(secret)}
-    with tempfile.TemporaryFile() as output:  # A pipe would wait for background jobs.
-        done = subprocess.run(
-            command,
-            shell=True,
-            executable=SHELL,
-            cwd=WORKSPACE,
-            env=env,
-            stdin=subprocess.DEVNULL,  # or it could eat the user's next line
-            stdout=output,
-            stderr=output,
-        )
-        output.seek(0)
-        text = output.read().decode(errors="replace")
-    return f"{text}\n[exit status {done.returncode}]"
+    """What a command prints goes to the model, so hide variables that look secret."""
+    env = {k: v for k, v in os.environ.items() if not re.search(SECRET, k.upper())}
+    done = subprocess.run(
+        command,
+        shell=True,
+        executable=SHELL,
+        cwd=WORKSPACE,
+        env=env,
+        stdin=subprocess.DEVNULL,  # no input, or it could eat the user's next line
+        capture_output=True,
+    )
+    output = (done.stdout + done.stderr).decode(errors="replace")
+    return f"{output}\n[exit status {done.returncode}]"
 
 
 # Each tool's function, its description for the model, and the names of its arguments.
@@ -187,7 +191,8 @@ TOOLS: dict[str, Any] = {
 def schemas() -> list[Any]:
     """The tools as a request lists them. This is all that the model knows of them."""
     found = []
-    for name, (_, description, arguments) in TOOLS.items():
+    for name in TOOLS:
+        _, description, arguments = TOOLS[name]
         strings = {argument: {"type": "string"} for argument in arguments}
         shape = {"type": "object", "properties": strings, "required": arguments}
         function = {"name": name, "description": description, "parameters": shape}
@@ -196,7 +201,7 @@ def schemas() -> list[Any]:
 
 
 def read_line(prompt: str) -> str:
-    """Empty at the end of the input. A stray byte becomes a mark, and not an error."""
+    """Return "" at the end of the input. Bytes that are not UTF-8 are replaced."""
     print(prompt, end="", flush=True)
     return sys.stdin.buffer.readline().decode(errors="replace")
 

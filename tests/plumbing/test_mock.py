@@ -133,7 +133,15 @@ def test_plain_requests_become_calls(bench, typed, name, arguments):
     assert [(c.name, c.arguments) for c in bench.shown("call")] == [(name, arguments)]
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+def test_an_empty_summary_waits_for_a_request_for_one():
+    mock, order = Mock(fault="empty-summary"), "Summarise this conversation."
+    bodies = [{"messages": [user(text)]} for text in ("hi", order, order)]
+    replies = [mock.handle(httpx.Request("POST", "http://m", json=b)) for b in bodies]
+    texts = [reply.json()["choices"][0]["message"]["content"] for reply in replies]
+    assert list(map(bool, texts)) == [True, False, True]
+
+
+@pytest.mark.parametrize("fault", [name for name in FAULTS if name != "empty-summary"])
 def test_each_fault_happens_once_and_the_agent_recovers(bench, monkeypatch, fault):
     waits = []
     monkeypatch.setattr(time, "sleep", waits.append)

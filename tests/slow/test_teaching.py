@@ -72,7 +72,7 @@ def test_each_change_fails_the_step_that_the_plan_says(tmp_path, number):
 
 
 def test_the_plan_counts_the_labs_and_the_rubric_adds_up():
-    assert len(all_labs()) - len(stages.STAGES) == 13 and "thirteen further" in PAGE
+    assert len(all_labs()) - len(stages.STAGES) == 14 and "fourteen further" in PAGE
     rubric = PAGE[PAGE.index("### A rubric") : PAGE.index("## The workshop")]
     marks = [int(mark) for mark in re.findall(r"\| (\d+) \|", rubric)]
     assert sum(marks) == 100 and marks[0] == 2 * len(STEPS)
