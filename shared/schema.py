@@ -4,12 +4,12 @@ Each argument is checked against `type`, `enum`, `const`, `minimum` and `maximum
 may stand behind `anyOf`, `oneOf` or a `$ref` within the schema. Other keywords are
 ignored, and what is inside a list or an object is the tool's own business.
 
-A near miss that can mean only one thing, such as "2" for 2, is taken to mean it.
+The right value in the wrong type, such as "2" for 2, is converted. Nothing is guessed:
+any other mistake gets an error, from which the model can correct itself.
 """
 
 import json
 import math
-from collections.abc import Collection
 from copy import deepcopy
 from typing import Any
 
@@ -26,7 +26,6 @@ TYPES: dict[str, list[type]] = {
     "object": [dict],
     "null": [type(None)],
 }
-PYTHON_WORDS = {"True": True, "False": False, "None": None, "": None}
 
 
 def checked(arguments: Any, schema: Json) -> Json:
@@ -36,21 +35,19 @@ def checked(arguments: Any, schema: Json) -> Json:
     properties = {name: resolved(listed[name], schema) for name in listed}
     names = [described(n, properties[n], n in required) for n in properties]
     takes = f"This tool takes: {', '.join(names) or 'none'}"
-    arguments = decoded(arguments)
     if not isinstance(arguments, dict):
         raise ValueError(f"the arguments must be a JSON object. {takes}")
     given: Json = {}
-    for written, value in arguments.items():
-        name = spelled(written, properties)
-        if name not in properties or (name != written and name in arguments | given):
+    for name, value in arguments.items():
+        if name not in properties:
             if top.get("additionalProperties", False) is False:
-                raise ValueError(f"there is no argument '{written}'. {takes}")
-            given[written] = value
+                raise ValueError(f"there is no argument '{name}'. {takes}")
+            given[name] = value
             continue
         try:
             given[name] = fitted(value, choices(properties[name], schema))
         except ValueError as wanted:
-            if name in required or decoded(value) is not None:  # null: left out
+            if name in required or value is not None:  # null: left out
                 shown = one_line(json.dumps(value, ensure_ascii=False), 60)
                 raise ValueError(f"'{name}' must be {wanted}, not {shown}") from None
     for name in required:
@@ -91,15 +88,15 @@ def choices(rules: Json, schema: Json) -> list[Json]:
 
 
 def fitted(value: Any, options: list[Json]) -> Any:
-    """The value, or else what it must have meant. A ValueError says what would fit."""
-    wanted = [unmet(value, rules) for rules in options]
-    if not all(wanted):
+    """The value, in another type if need be. A ValueError says what would fit."""
+    if not all(unmet(value, rules) for rules in options):
         return value
-    for number, rules in enumerate(options):
-        guess = meant(value, rules)
-        wanted[number] = unmet(guess, rules)
-        if not wanted[number]:
-            return guess
+    wanted = []
+    for rules in options:
+        other = converted(value, rules)
+        if not (why := unmet(other, rules)):
+            return other
+        wanted.append(why)
     raise ValueError(" or ".join(wanted))
 
 
@@ -121,38 +118,19 @@ def unmet(value: Any, rules: Json) -> str:
     return ""
 
 
-def meant(value: Any, rules: Json) -> Any:
-    words = [word for word in rules.get("enum", []) if isinstance(word, str)]
-    if words and isinstance(value, str):
-        return spelled(value, words)
+def converted(value: Any, rules: Json) -> Any:
+    """A local server's template may give every argument as a string."""
     if rules.get("type") != "string":
         value = decoded(value)
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    counts_from_one = rules.get("minimum") == rules.get("default") == 1
-    return 1 if counts_from_one and type(value) is int and value == 0 else value
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def decoded(value: Any) -> Any:
     """What a string holds, if it holds JSON."""
-    if not isinstance(value, str):
-        return value
     try:
-        return json.loads(value)
+        return json.loads(value) if isinstance(value, str) else value
     except (ValueError, RecursionError):
-        return PYTHON_WORDS.get(value.strip(), value)
-
-
-def spelled(word: str, known: Collection[str]) -> str:
-    """The one known word that differs only in case, spaces, `_` or `-`, if any."""
-    if word in known:
-        return word
-    same = [other for other in known if letters(other) == letters(word)]
-    return same[0] if len(same) == 1 else word
-
-
-def letters(word: str) -> str:
-    return "".join(char for char in word.casefold() if char not in " _-")
+        return value
 
 
 def read_arguments(text: str) -> Any:

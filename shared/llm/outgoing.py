@@ -1,4 +1,7 @@
-"""Messages as one provider wants them. The history itself is never changed."""
+"""Messages as one provider wants them. The history itself is never changed.
+
+Each change here is one that a server forces, and docs/providers.md lists them all.
+"""
 
 import json
 import re
@@ -6,11 +9,13 @@ from collections.abc import Container, Iterable
 from functools import lru_cache
 from typing import Any
 
-from shared.llm.messages import Message, ToolCall
+from shared.llm.messages import Message, ToolCall, note
 from shared.llm.providers import Provider
 
 Wire = dict[str, Any]
 NOT_IN_A_NAME = re.compile(r"[^\w-]", re.ASCII)
+NO_REPLY = note("no reply was made here.")["content"]
+NO_REQUEST = note("the message before this reply was lost.")["content"]
 
 
 def outgoing(
@@ -20,7 +25,6 @@ def outgoing(
     ids = CallIds(provider.call_id)
     for message in messages:
         role, content = message["role"], message["content"]
-        last = sent[-1] if sent else {"role": "system"}
         if role == "system":
             # Many chat templates allow one system message, and only at the start.
             if sent and sent[0]["role"] == "system":
@@ -31,13 +35,11 @@ def outgoing(
             call_id = ids.for_result(message["tool_call_id"])
             sent.append({"role": role, "tool_call_id": call_id, "content": content})
         elif role == "user":
-            if last["role"] == "tool" and not provider.user_may_follow_tool:
-                sent.append({"role": "assistant", "content": "[No reply was made.]"})
-            add(sent, {"role": role, "content": content})
+            sent.append({"role": role, "content": content})
         elif content.strip() or message.get("tool_calls"):
-            if last["role"] == "system":
-                sent.append({"role": "user", "content": "(this message was lost)"})
-            add(sent, reply(message, provider, ids, tools))
+            sent.append(reply(message, provider, ids, tools))
+    if provider.takes_turns:
+        sent = in_turns(sent)
     if provider.thinks_in_content:
         put_back_thinking(sent)
     return sent
@@ -54,11 +56,20 @@ def put_back_thinking(sent: list[Wire]) -> None:
             wire["content"] = [part, {"type": "text", "text": text}] if text else [part]
 
 
-def add(sent: list[Wire], message: Wire) -> None:
-    """Merge neighbours of one role, as after a failed turn: some servers insist."""
-    if sent and sent[-1]["role"] == message["role"] and "tool_calls" not in sent[-1]:
-        message["content"] = sent.pop()["content"] + "\n\n" + message["content"]
-    sent.append(message)
+def in_turns(messages: list[Wire]) -> list[Wire]:
+    """The user first, and then each side in turn, even after a turn that failed."""
+    sent: list[Wire] = []
+    for message in messages:
+        last = sent[-1] if sent else {"role": "system"}
+        roles = last["role"], message["role"]
+        if roles == ("tool", "user"):
+            sent.append({"role": "assistant", "content": NO_REPLY})
+        elif roles == ("system", "assistant"):
+            sent.append({"role": "user", "content": NO_REQUEST})
+        elif roles in [("user",) * 2, ("assistant",) * 2] and "tool_calls" not in last:
+            message["content"] = sent.pop()["content"] + "\n\n" + message["content"]
+        sent.append(message)
+    return sent
 
 
 def reply(

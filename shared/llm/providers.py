@@ -16,19 +16,16 @@ class Provider:
     thinks_in_content: bool = False  # `reasoning` goes back as a part of `content`
     takes_stream_options: bool = True
     call_id: str = r"[\w-]{1,40}"  # a call's id is replaced unless it fits this
-    user_may_follow_tool: bool = True
+    takes_turns: bool = False  # It refuses two messages in a row from one side.
     is_local: bool = False  # It may pass on a tool call as the text that it is.
     module: str = ""  # For a model in this process: who has its `transport(options)`.
 
 
 ANY_ID = r".+"  # Some open models read meaning into their own ids.
-# Such a server may use the model's own chat template, and many insist on turn-taking.
-LOCAL = Provider(user_may_follow_tool=False, is_local=True)
-COMPATIBLE = replace(
-    LOCAL,
-    echoes=("reasoning_content", "reasoning_details", "extra_content"),
-    call_id=ANY_ID,
-    is_local=False,
+# Such a server uses the model's own chat template, and many insist on turn-taking.
+LOCAL = Provider(takes_turns=True, is_local=True)
+COMPATIBLE = Provider(
+    echoes=("reasoning_content", "reasoning_details", "extra_content"), call_id=ANY_ID
 )
 
 PROVIDERS = {
@@ -62,9 +59,11 @@ PROVIDERS = {
         thinks_in_content=True,
         takes_stream_options=False,
         call_id=r"[a-zA-Z0-9]{9}",
-        user_may_follow_tool=False,
+        takes_turns=True,
     ),
-    "ollama": replace(LOCAL, url="http://localhost:11434/v1", echoes=("reasoning",)),
+    "ollama": Provider(
+        "http://localhost:11434/v1", echoes=("reasoning",), is_local=True
+    ),
     "llamacpp": replace(
         LOCAL, url="http://localhost:8080/v1", echoes=("reasoning_content",)
     ),

@@ -26,6 +26,7 @@ SEND_LESS = "Send less, or give the model a larger window."
 CHECK_REQUEST = (
     "--wire shows the request. If it is sound, check --model and --base-url."
 )
+NAME_IT = "To have the roles take turns, add --provider llamacpp, or its like."
 NO_EFFORT = (
     'Tools need --extra-body \'{"reasoning_effort": "none"}\', '
     "and a model that takes it, such as gpt-6-luna."
@@ -44,6 +45,8 @@ ADVICE_BY_TEXT = {
     "tools with reasoning_effort": NO_EFFORT,
     "does not support 'none'": NO_EFFORT,
     "unexpected endpoint": CHECK_ADDRESS,
+    "must alternate": NAME_IT,
+    "unexpected role": NAME_IT,
     "--jinja": "Start llama-server with --jinja.",
     "supported api model names": "Name one of them with --model.",
 }

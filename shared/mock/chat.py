@@ -97,9 +97,10 @@ class Chat:
 
     @property
     def said(self) -> list[str]:
-        """The user's words, without the notes that a client has merged with them."""
+        """The user's words, without the notes that the agent has added."""
         texts = [m["content"] for m in self.messages if m["role"] == "user"]
-        return [re.sub(NOTE, "", text) for text in texts]
+        own = [re.sub(NOTE, "", text) for text in texts]
+        return [text for text in own[:-1] if text] + own[-1:]
 
     @property
     def request(self) -> str:

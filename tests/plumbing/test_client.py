@@ -220,7 +220,7 @@ ECHOES = {
     "openrouter": {"reasoning_details"},
     "vllm": {"reasoning"},
 }
-TAKE_TURNS = {"mistral", "ollama", "llamacpp", "lmstudio", "vllm"}
+TAKE_TURNS = {"mistral", "llamacpp", "lmstudio", "vllm"}
 
 
 @pytest.mark.parametrize("name", PROVIDERS)
@@ -235,7 +235,11 @@ def test_a_history_from_anywhere_suits_each_provider(name):
     before = json.dumps(history)
     sent = outgoing(history, PROVIDERS[name])
     assert json.dumps(history) == before
-    assert sent[1]["content"] == "a\n\nb" and sent[-1] == user("c")
+    if name not in TAKE_TURNS:
+        assert sent.pop(1) == user("a") and sent[1] == user("b")
+    else:
+        assert sent[1] == user("a\n\nb")
+    assert sent[-1] == user("c")
     assert set(sent[2]) - {"role", "content", "tool_calls"} == ECHOES.get(name, set())
     made = sent[2]["tool_calls"] + sent[5]["tool_calls"]
     assert {c["function"]["arguments"] for c in made} == {"{}"}
@@ -258,16 +262,20 @@ def test_a_session_begun_elsewhere_continues_with_deepseek(bench):
     assert bench.messages[2]["reasoning_content"] == ""
 
 
-def test_roles_alternate_for_an_unnamed_server():
+def test_a_message_is_added_only_where_the_server_forces_it_and_is_visibly_ours():
     asked = call("f")
-    history = [
-        user("a"),
-        asked,
-        tool_result(asked["tool_calls"][0]["id"], ""),
-        user("b"),
-    ]
-    roles = [message["role"] for message in outgoing(history, COMPATIBLE)]
-    assert roles == ["user", "assistant", "tool", "assistant", "user"]
+    history = [asked, tool_result(asked["tool_calls"][0]["id"], ""), user("b")]
+    assert outgoing(history, COMPATIBLE) == history
+    first, *_, before_last, _ = sent = outgoing(history, PROVIDERS["llamacpp"])
+    assert [message["role"][0] for message in sent] == list("uatau")
+    for added in (first, before_last):
+        assert added["content"].startswith("[Note from the agent program")
+
+
+def test_a_server_that_wants_turns_is_told_how_to_get_them(bench):
+    refusal = error(500, "Conversation roles must alternate user/assistant")
+    bench.talk("hi", replies=[refusal])
+    assert "--provider llamacpp" in bench.shown("error")[0].text
 
 
 def test_a_garbled_name_is_cleaned_unless_a_tool_has_it():

@@ -29,12 +29,10 @@ SCHEMA = {
     [
         ({"offset": "2"}, {"offset": 2}),
         ({"offset": 2.0}, {"offset": 2}),
-        ({"offset": "0"}, {}),
-        ({"offset": None, "limit": "", "tags": "None"}, {}),
-        ({"dryRun": "true"}, {"dry_run": True}),
+        ({"offset": None, "tags": None}, {}),
+        ({"dry_run": "true"}, {"dry_run": True}),
         ({"ratio": " 0.5"}, {"ratio": 0.5}),
         ({"tags": '["a"]', "env": "{}"}, {"tags": ["a"], "env": {}}),
-        ({"Mode": "FAST"}, {"mode": "fast"}),
         ({"size": "3"}, {"size": 3}),
         ({"size": None}, {"size": None}),
         ({"key": "3"}, {"key": "3"}),
@@ -42,13 +40,14 @@ SCHEMA = {
         ({"anything": "[1]"}, {"anything": "[1]"}),
     ],
 )
-def test_a_near_miss_with_one_meaning_is_accepted(written, meant):
+def test_the_right_value_in_another_type_is_converted(written, meant):
     result = checked({"path": "f"} | written, SCHEMA)
     assert repr(result) == repr({"offset": 1, "path": "f"} | meant)
 
 
-def test_arguments_that_were_encoded_twice_are_accepted():
-    assert checked('{"path": "f"}', SCHEMA) == {"path": "f", "offset": 1}
+def test_arguments_that_were_encoded_twice_are_refused():
+    with pytest.raises(ValueError, match="must be a JSON object"):
+        checked('{"path": "f"}', SCHEMA)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +57,11 @@ def test_arguments_that_were_encoded_twice_are_accepted():
         ({"offset": False}, "of type integer"),
         ({"offset": 2.5}, "of type integer"),
         ({"offset": "-1"}, "at least 1"),
-        ({"limit": 0}, "at least 1"),
+        ({"offset": 0}, "at least 1"),
+        ({"limit": ""}, "of type integer"),
+        ({"tags": "None"}, "of type array"),
+        ({"dryRun": True}, "no argument 'dryRun'"),
+        ({"mode": "FAST"}, 'one of ["fast", "slow"]'),
         ({"limit": "10"}, "at most 9"),
         ({"ratio": "NaN"}, "finite"),
         ({"path": 3}, "of type string, not 3"),
