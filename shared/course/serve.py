@@ -16,7 +16,7 @@ from pathlib import Path
 import httpx
 
 from shared.cli import flags, stages
-from shared.commands import process
+from shared.commands import orphans
 from shared.course.capstone import program
 from shared.course.capstone.expecting import NotStarted
 from shared.errors import UsageError
@@ -35,7 +35,9 @@ def main(argv: Sequence[str]) -> int:
     log = Log(mock := mock_for(args))
     if command:
         with serving(log.handle if args.wire else mock.handle) as server:
-            return hand_over(command, settings(args, server.url))
+            given = settings(args, server.url)
+            with orphans.none_left():
+                return hand_over(command, given)
     try:
         server = Server(log.handle, args.port)
     except OSError as error:
@@ -91,8 +93,7 @@ def settings(args: argparse.Namespace, url: str) -> dict[str, str]:
 
 def hand_over(command: Sequence[str], settings: dict[str, str]) -> int:
     """The command shares our terminal, so Ctrl-C is its own to deal with."""
-    mark = os.urandom(8).hex()  # All that it starts inherits this.
-    env = program.environment() | settings | {"PINOCCHIO_RUN": mark}
+    env = program.environment() | settings
     try:
         child = subprocess.Popen([program.locate(command[0]), *command[1:]], env=env)
     except (NotStarted, OSError) as why:
@@ -104,10 +105,6 @@ def hand_over(command: Sequence[str], settings: dict[str, str]) -> int:
         return child.returncode if child.returncode >= 0 else 128 - child.returncode
     finally:
         child.kill()
-        for pid in process.all_pids() if sys.platform == "linux" else ():
-            with contextlib.suppress(OSError):
-                if mark.encode() in Path(f"/proc/{pid}/environ").read_bytes():
-                    os.kill(pid, 9)
 
 
 class Log:

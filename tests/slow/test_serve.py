@@ -138,7 +138,7 @@ def test_a_command_gets_a_playground_and_resumes_only_a_named_session(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists them")
 def test_no_process_outlives_the_command(tmp_path):
     with Lifeline(tmp_path) as lifeline:
-        command = f"{Lifeline.hold}; setsid sleep 99 >/dev/null 2>&1 & exit 7"
+        command = f"{Lifeline.hold}; env -i setsid sleep 99 >/dev/null 2>&1 & exit 7"
         assert serve(tmp_path, "--", "bash", "-c", command).returncode == 7
         assert lifeline.dropped()
 
