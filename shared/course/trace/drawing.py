@@ -55,7 +55,8 @@ def page(found: Findings, name: str) -> str:
     style = Path(__file__).with_name("trace.css").read_text(encoding="utf-8")
     title = escape(visible(f"Trace of {name}"))
     parts = [SIGNATURE, f"<title>{title}</title><style>{style}</style><h1>{title}</h1>"]
-    parts += [f"<p>{escape(' '.join(found.summary()))}</p>", *chart(found)]
+    parts += [f"<p>{escape(sentence)}</p>" for sentence in found.summary()]
+    parts += chart(found)
     for key, rows in found.tables.items():
         parts += [f"<h2>{TITLES[key]}</h2>", table(rows) if rows else "<p>None.</p>"]
     return "\n".join([*parts, "<h2>The messages</h2>", *messages(found)])
@@ -103,7 +104,8 @@ def table(rows: list[Row]) -> str:
 def messages(found: Findings) -> Iterator[str]:
     for entry in found.entries:
         calls = (f"Calls {name} {given}" for name, given in entry.calls.values())
-        whole = "\n".join(filter(None, [entry.text, *calls])) or entry.change
+        whole = "\n".join(filter(None, [entry.text, *calls]))
+        whole = whole or entry.change or "\n".join(entry.warnings)
         whole = whole[:MAX_TEXT] + "\n[The rest is in the file.]" * (
             len(whole) > MAX_TEXT
         )

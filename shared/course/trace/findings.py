@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 from typing import Any
 
-from shared.course.trace.entries import Entry, tokens
+from shared.course.trace.context import Entry, tokens
+from shared.course.trace.failures import has_failed
 from shared.llm.usage import NAMES
 from shared.text import count, one_line
 
 Row = dict[str, Any]
 PAUSE = 300  # seconds, which is as long as some providers keep a cache
+MAX_WARNINGS = 5  # different ones in the summary. The JSON has them all.
 UNEXPLAINED = "unknown: a changed prompt or tools, or expiry"
 TITLES = {
     "context": "What filled the context (estimated tokens)",
@@ -45,7 +47,8 @@ class Findings:
 
     def as_json(self) -> Row:
         estimated = any(row["estimated"] for row in self.requests)
-        more = {"estimated": estimated, "damaged_lines": self.damaged}
+        more: Row = {"estimated": estimated, "damaged_lines": self.damaged}
+        more["warnings"] = self.warnings()
         return sums(self.requests) | more | self.tables | {"requests": self.requests}
 
     def summary(self) -> list[str]:
@@ -61,27 +64,46 @@ class Findings:
         if guessed := sum(row["estimated"] for row in self.requests):
             said.append(
                 f"The counts of {count(guessed, 'request')} are estimates, which leave "
-                "out the system prompt and the tools."
+                "out any system prompt and tools that the file does not hold."
             )
         if self.damaged:
             lines = one_line(", ".join(map(str, self.damaged)), 200)
             said.append(f"Damaged lines were skipped: {lines}.")
+        warnings = self.warnings()
+        for row in warnings[:MAX_WARNINGS]:
+            where = "line" if len(row["lines"]) == 1 else "lines"
+            lines = one_line(", ".join(map(str, row["lines"])), 40)
+            said.append(f"Warning, {where} {lines}: {row['warning']}.")
+        if len(warnings) > MAX_WARNINGS:
+            said.append(f"There are {len(warnings)} warnings, and --json has them all.")
         return said
+
+    def warnings(self) -> list[Row]:
+        """Each thing that we did not understand, with the lines that have it."""
+        lines = defaultdict(list)
+        for entry in self.entries:
+            for warning in dict.fromkeys(entry.warnings):
+                lines[warning].append(entry.line)
+        return [{"warning": text, "lines": where} for text, where in lines.items()]
 
     def sources(self, entries: list[Entry]) -> Counter[str]:
         found: Counter[str] = Counter()
         for entry in entries:
-            name = self.calls.get(entry.line, ("",))[0]
-            found[f"{name} results" if name else f"{entry.role} text"] += tokens(
-                entry.text
-            )
+            if entry.declared:
+                found.update(entry.declared.sizes())
+            elif entry.role == "tool":
+                found[f"{self.calls[entry.line][0]} results"] += tokens(entry.text)
+            else:
+                found[f"{entry.role} text"] += tokens(entry.text)
             for name, arguments in entry.calls.values():
                 found[f"{name} arguments"] += tokens(arguments)
         return +found
 
     def context(self) -> list[Row]:
-        fullest = self.sources(max(self.entries, key=lambda e: e.context).view())
-        whole = self.sources(self.entries)
+        peak = max(self.entries, key=lambda entry: entry.context)
+        fullest = self.sources(peak.view()) + Counter(peak.prompt.sizes())
+        # `|` takes the larger count, for a prompt that only a compaction holds.
+        whole = self.sources(self.entries) | fullest
         shares = {name: round(100 * n / whole.total()) for name, n in whole.items()}
         return [
             {
@@ -132,7 +154,7 @@ class Findings:
     def compactions(self) -> list[Row]:
         return [
             {"line": e.line, "before": e.parent.context, "after": e.context}
-            | {"messages_kept": len(e.kept or []), "summary": one_line(e.text, 100)}
+            | {"messages_kept": len(e.view()) - 1, "summary": one_line(e.text, 100)}
             for e in self.entries
             if e.role == "summary" and e.parent
         ]
@@ -142,7 +164,7 @@ class Findings:
             {"line": e.line, "tool": self.calls[e.line][0]}
             | {"result": one_line(e.text[:500], 100)}
             for e in self.entries
-            if e.failed
+            if e.role == "tool" and has_failed(e, *self.calls[e.line])
         ]
 
     def repeated_calls(self) -> list[Row]:
@@ -168,7 +190,10 @@ def cause(between: list[Entry]) -> str:
     """What the file shows between two replies that could have cost the cache."""
     found = [entry.change for entry in between if entry.change]
     found += ["a branch" for a, b in pairwise(between) if b.parent is not a]
-    first, last = between[0].seconds, between[-1].seconds
-    if first and last and last - first >= PAUSE:
-        found.append(f"a pause of {(last - first) // 60} minutes")
+    if between[0].model != between[-1].model:
+        found.append("a new model")
+    times = [entry.seconds for entry in between if entry.usages and entry.seconds]
+    pause = max((later - earlier for earlier, later in pairwise(times)), default=0)
+    if pause >= PAUSE:
+        found.append(f"a pause of {pause // 60} minutes")
     return ", ".join(dict.fromkeys(found)) or UNEXPLAINED
