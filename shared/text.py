@@ -11,15 +11,26 @@ ESCAPES = re.compile(
     r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[ -/]*[0-~]|.\x08"
 )
 LINE_START = re.compile(r"\r|\x1b\[[01]?G")
+MAX_STATES = 20  # of one line, that are all kept
 
 
 def as_displayed(output: bytes) -> str:
-    """A program's output as plain text. Of a line that was redrawn, the last state."""
+    """A program's output as plain text. A carriage return becomes a line break."""
     lines = []
     for line in output.decode(errors="replace").split("\n"):
         states = [ESCAPES.sub("", state) for state in LINE_START.split(line)]
-        lines.append(next(filter(None, reversed(states)), ""))
+        lines += shortened([state for state in states if state]) or [""]
     return "\n".join(lines)
+
+
+def shortened(states: list[str]) -> list[str]:
+    """A carriage return may redraw a progress bar, or end a line of a file. We cannot
+    be sure which, so whatever is left out is counted."""
+    most = 3 if all("%" in state for state in states) else MAX_STATES
+    if len(states) <= most:
+        return states
+    gap = f"{len(states) - 2:,} lines that end in a carriage return left out"
+    return [states[0], f"[{gap}. For them, pipe to tr '\\r' '\\n'.]", states[-1]]
 
 
 def clean(text: str) -> str:

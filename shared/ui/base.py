@@ -14,7 +14,7 @@ from shared.errors import Cancelled, Failure
 from shared.files.diffs import Diff
 from shared.llm.usage import total
 from shared.options import Options
-from shared.ui.keyboard import read_piped, take_typing
+from shared.ui.keyboard import read_piped, read_to_the_end, take_typing
 from shared.ui.results import Results
 
 if TYPE_CHECKING:
@@ -172,7 +172,7 @@ class UI:
 
     def inputs(self) -> Iterator[str]:
         if self.prompt is not None:
-            piped = "" if sys.stdin is None or sys.stdin.isatty() else read_piped(True)
+            piped = read_to_the_end(self.notice)
             yield f"{self.prompt}\n\n{piped}" if piped.strip() else self.prompt
             return
         while not self.unread and (line := self.read_message()) is not None:

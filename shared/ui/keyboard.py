@@ -5,14 +5,16 @@ import re
 import select
 import signal
 import sys
+import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from shared.errors import UsageError
 
 MAX_INPUT = 10_000_000  # bytes in one piped message
 PAUSE = 1.0  # seconds with no key, after which a person has stopped typing
+PATIENCE = 1.0  # seconds that we wait for piped input before we say so
 ESCAPE_KEYS = re.compile(r"\x1b(?:\[[\d;]*|O)[A-Z~]")  # the arrows, and the like
 SHOW_CURSOR = b"\x1b[?25h"
 
@@ -25,6 +27,24 @@ def read_piped(everything: bool) -> str:
     if b"\0" in data:
         raise UsageError("The input is binary, or UTF-16. Pipe in UTF-8 text.")
     return data.decode("utf-8-sig", "replace")
+
+
+def read_to_the_end(notice: Callable[[str], None]) -> str:
+    """All that is piped in. A pipe that nobody writes to looks just like a slow
+    program, whose output we must not drop. So we go on waiting, and say why."""
+    if sys.stdin is None or is_keyboard():
+        return ""
+    why = (
+        "Waiting for the input on stdin to end, to add it to the prompt. If there is "
+        f"none, close stdin or add `< {os.devnull}` to the command."
+    )
+    timer = threading.Timer(PATIENCE, notice, [why])
+    with suppress(RuntimeError):  # A browser has no threads.
+        timer.start()
+    try:
+        return read_piped(True)
+    finally:
+        timer.cancel()
 
 
 def is_keyboard() -> bool:

@@ -34,7 +34,7 @@ def test_a_mention_attaches_a_file_once_and_other_at_signs_stay_text(bench):
 
 
 def test_a_mention_in_piped_text_stays_text(bench, monkeypatch):
-    monkeypatch.setattr("shared.ui.base.read_piped", lambda _: "see @notes.txt")
+    monkeypatch.setattr("shared.ui.base.read_to_the_end", lambda _: "see @notes.txt")
     bench.talk(prompt="@greet.py", **ON)
     assert "def greet" in bench.sent and "Notes on" not in bench.sent
 

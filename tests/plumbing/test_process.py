@@ -18,14 +18,23 @@ from shared.ui import UI
     "output, text",
     [
         (b"\x1b[1;31mred\x1b(B\x1b[m\n", "red\n"),
-        (b"1%\r50%\r\x1b[K100%\r\ndone\r\n", "100%\ndone\n"),
-        (b"1%\x1b[2K\x1b[1G2%\r", "2%"),
+        (b"1%\r50%\r\x1b[K100%\r\ndone\r\n", "1%\n50%\n100%\ndone\n"),
+        (b"1%\x1b[2K\x1b[1G2%\r", "1%\n2%"),
+        (b"item,sold\rpears,3\rplums,4\rfigs,5", "item,sold\npears,3\nplums,4\nfigs,5"),
         (b"\x1b]8;;file:///x\x1b\\link\x1b]8;;\x07", "link"),
         (b"N\x08NAME\t[0m]\xff", "NAME\t[0m]\ufffd"),
     ],
 )
-def test_output_is_what_a_terminal_would_have_left(output, text):
+def test_output_is_plain_text(output, text):
     assert as_displayed(output) == text
+
+
+@pytest.mark.parametrize(("form", "number"), [("{}%", 10), ("row {}", 500)])
+def test_a_line_that_is_redrawn_often_keeps_its_ends_and_counts_the_rest(form, number):
+    states = [form.format(n) for n in range(number)]
+    first, note, last = as_displayed("\r".join(states).encode()).split("\n")
+    assert (first, last) == (states[0], states[-1])
+    assert f"{number - 2} lines" in note and "left out" in note
 
 
 @posix
