@@ -145,6 +145,77 @@ def test_a_whole_file_is_taken(new, request_):
     assert left_out(CODE, new, request_) == ""
 
 
+AREA = "def area(w, h):\n    return w * h\n"
+PERIMETER = "def perimeter(w, h):\n    print('here')\n    return 2 * (w + h)\n"
+SHAPES = AREA + PERIMETER
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "Fix area. Do not touch perimeter.",
+        "Fix area as perimeter does it",
+        "Don't remove perimeter",
+        "Fix area, and never delete perimeter",
+        "Remove the print from perimeter",
+        "Remove perimeter's print",
+        "Remove the perimeter comment",
+        "Remove all but perimeter",
+        "Delete the print and fix perimeter",
+        "Remove the print. perimeter is fine",
+        "Rename perimeter to outline",
+        "Arregla area y no toques perimeter",
+    ],
+)
+def test_to_name_a_function_is_not_to_ask_for_its_removal(request_):
+    assert "perimeter" in left_out(SHAPES, AREA, request_)
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "Remove perimeter.",
+        "Delete the unused function `perimeter()` from shapes.py",
+        "Do not touch area. Get rid of perimeter, and tidy up.",
+    ],
+)
+def test_what_the_user_asked_to_remove_may_go(request_):
+    assert left_out(SHAPES, AREA, request_) == ""
+
+
+@pytest.mark.parametrize(
+    "old, new, request_",
+    [
+        (CODE, CODE.replace(PARTS[3], "def g(x):\n    return x\n"), "Add g"),
+        (CODE, CODE.replace("return x + 3", "pass"), "Fix f1. Leave f3 alone."),
+        (CONFIG, CONFIG.replace("PORT = 8080", "PORTS = 2"), "Add PORTS"),
+        ("httpx\nrich\n", "httpx\nflask\n", "Add flask after rich"),
+        ("if a:\n  # Ask Ada.\n  b\n", "if a:\n  c = 1\n  b\n", "Set c"),
+    ],
+)
+def test_new_lines_do_not_push_old_ones_out(old, new, request_):
+    assert left_out(old, new, request_)
+
+
+@pytest.mark.parametrize(
+    "old, new, request_",
+    [
+        (SHAPES, SHAPES.replace("perimeter", "rim"), "Give it a shorter name"),
+        (
+            CODE,
+            CODE.replace(PARTS[3], "def g(x):\n    return x\n"),
+            "Replace f3 with g",
+        ),
+        (CODE, "".join(PARTS[3:]), "Remove the functions f0, f1 and f2"),
+        (CONFIG, CONFIG.replace("'localhost'", "os.environ['SERVER']"), "Fix it"),
+        ("httpx\nrich\n", "httpx\nflask\n", "Swap rich for flask"),
+        ("Teh cat sat.\n", "The cat sat.\n", "Fix the typo"),
+    ],
+)
+def test_a_line_may_be_changed_renamed_or_replaced_on_request(old, new, request_):
+    assert left_out(old, new, request_) == ""
+
+
 def test_tabs_come_back_and_the_likest_block_is_the_file():
     reply = "```\nmake all\n```\nand\n```\nall:\n    cc -O2 a.c\n```"
     assert text_in(reply, "all:\n\tcc a.c\n") == "all:\n\tcc -O2 a.c\n"

@@ -37,7 +37,10 @@ def new_text(agent: Agent, name: str, old: str, instruction: str) -> str:
             f"{name} stayed the same. Is it another file that must change?"
         )
     if line := left_out(old, new, request):
-        raise ValueError(f"the new text left out `{line}`, so nothing was changed.")
+        raise ValueError(
+            f"the new text left out `{line}`, so nothing was changed. If that is to "
+            'go, the user must say "remove" or "replace", and then a word of it.'
+        )
     return new
 
 
