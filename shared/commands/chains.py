@@ -7,6 +7,7 @@ import shlex
 from pathlib import Path
 
 from shared.commands import process
+from shared.commands.denials import started
 
 SYNTAX = r";&|<>$`(){}\n\r"  # Each can join a second action to a command.
 # Ordinary characters, an escaped one, and quotes in which the shell expands nothing.
@@ -50,8 +51,9 @@ def as_one(line: str) -> list[str]:
 
 
 def pieces(line: str) -> list[str]:
-    """All that might be a command, whether or not we understand the line."""
-    found = [line, *split(line), *re.split(f"[{SYNTAX}]", line)]
+    """All that a deny is compared with: the line, its parts as they are written, and
+    each command that it would start. All are in lower case."""
+    found = [line, *split(line), *started(line)]
     return [" ".join(piece.lower().split()) for piece in found]
 
 

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from shared.commands.chains import pieces, split, stays_inside
+from shared.commands.denials import may_run
 from shared.options import Options
 from shared.ui import UI
 from v3_permissions.permissions import Gate
@@ -88,6 +89,30 @@ def test_a_deny_matches_each_part_of_a_line_that_we_understand(root):
         if any(part.startswith("bad") for part in split(line)):
             assert rules.look_up("bash", line) == "deny", line
     assert len(tried) > 300
+
+
+NESTS = ["$(%s)", 'ok "$(%s)"', "(%s)", "{ %s; }", "x=1 %s", "! %s", "time %s", "%s &"]
+NESTS += ["if %s; then ok; fi", "for x in a; do %s; done", "no || %s"]
+NESTS += ["case a in b) ok;; a) %s;; esac", "f() { %s; }; f", "ok <(%s)", "ok `%s`"]
+NESTS += ["ok <<E\n$(%s)\nE\n", "ok <<'E'\n'\nE\n%s", "eval '%s'", "ok ${y:-$(%s)}"]
+NESTS += ["[[ a && $(%s) ]]", "ok $((1 + $(%s)))", "x=(a $(%s))", ">x %s", "ok #'\n%s"]
+NESTS += ["command %s", "x=bad; $x; %s", "trap '%s' EXIT", "((1 << 2))\n%s"]
+
+
+def test_no_line_in_which_bash_runs_a_denied_program_gets_through(root):
+    chance, stopped = random.Random(2), 0
+    for _ in range(2500):
+        line = chance.choice(["bad", "b'a'd a", "\\bad", "ok; bad", "ok bad"])
+        for nest in chance.choices(NESTS, k=chance.randrange(1, 4)):
+            line = nest % line
+        for noise in chance.choices(NOISE, k=chance.randrange(3)):
+            at = chance.randrange(len(line) + 1)
+            line = line[:at] + noise + line[at:]
+        if any(p.startswith("bad") for p in pieces(line)) or may_run(line, "bad*"):
+            stopped += 1
+        else:
+            assert "bad" not in [row[0] for row in ran(line, root)], line
+    assert 1000 < stopped < 2300
 
 
 @pytest.mark.parametrize(
