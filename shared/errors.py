@@ -2,6 +2,7 @@
 
 import errno
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +60,10 @@ class FileError(ValueError):
         super().__init__(f"{path.name} {problem}")
         self.path, self.problem = path, problem
 
+    def advice(self, workspace: Path, may_list: Callable[[str], bool]) -> str:
+        """More words for the model, which name only files that it may list."""
+        return ""
+
 
 class ErrorResult(str):
     """The text of a failed call. Unlike a file that begins "error:", it has a cause."""
@@ -66,10 +71,12 @@ class ErrorResult(str):
     cause: Exception
 
 
-def error_result(error: Exception, workspace: Path) -> str:
+def error_result(
+    error: Exception, workspace: Path, may_list: Callable[[str], bool] = lambda _: True
+) -> str:
     """An exception in plain words for the model, with paths from the workspace."""
     if isinstance(error, FileError):
-        text = f"{error.path} {error.problem}"
+        text = f"{error.path} {error.problem}{error.advice(workspace, may_list)}"
     elif isinstance(error, OSError) and error.strerror:
         reason = "does not exist" if error.errno == errno.ENOENT else error.strerror
         text = f"{error.filename}: {reason}" if error.filename else reason

@@ -1,6 +1,8 @@
 """The agent. A model remembers nothing from one request to the next, so we keep
 a list of messages and send it again each time. That list is the only memory."""
 
+import time
+
 from shared.errors import Interrupted, StepCap, error_result
 from shared.launch import launch
 from shared.llm.endpoint import connect
@@ -13,7 +15,7 @@ from shared.ui import open_ui
 if __name__ == "__main__":
     launch(__file__)
 
-from .files import FILE_TOOLS
+from .files import FILE_TOOLS, check_seen
 from .prompt import PROMPT
 from .results import cancelled, for_model, paired
 from .tools import Toolbox
@@ -26,6 +28,7 @@ class Agent:
         self.tools = Toolbox(options.workspace, [*FILE_TOOLS])
         self.started: ToolCall | None = None  # the last call whose work began
         self.messages: list[Message] = []
+        self.began = time.time()  # No read in this conversation is older.
 
     def turn(self, text: str) -> None:
         if lacks_answer(self.messages):  # The model would take it up again.
@@ -64,6 +67,7 @@ class Agent:
         try:
             request = self.tools.check(call)
             action = request.tool.plan(**request.arguments)
+            check_seen(request, self.messages, self.tools, self.began)
             self.ui.show_change(action.preview)
             self.started = call
             return action.run()

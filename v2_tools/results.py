@@ -39,6 +39,19 @@ def repeats(call: ToolCall, text: str, history: Sequence[Any]) -> int:
     return times
 
 
+def successes(history: list[Message]) -> list[tuple[ToolCall, str]]:
+    """Each call that worked, in order, with its result."""
+    found: list[tuple[ToolCall, str]] = []
+    calls: dict[str, ToolCall] = {}
+    for message in history:
+        for call in message.get("tool_calls", []):
+            calls[call["id"]] = call
+        answered = calls.get(message.get("tool_call_id", ""))
+        if answered and not message["content"].startswith("error:"):
+            found.append((answered, message["content"].removesuffix(REPEATED)))
+    return found
+
+
 def cancelled(call: ToolCall, has_started: bool, stop: KeyboardInterrupt) -> Message:
     """The result of a call that Ctrl-C stopped. It says no more than we know."""
     if not has_started:

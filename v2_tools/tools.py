@@ -66,6 +66,13 @@ class Toolbox:
             arguments["path"] = inside(self.workspace, path)
         return Request(tools[name], arguments, path)
 
+    def arguments_of(self, call: ToolCall) -> Json:
+        """Those of an earlier call. It has none if, say, its tool has since gone."""
+        try:
+            return self.check(call).arguments
+        except ValueError:
+            return {}
+
 
 def inside(workspace: Path, name: str) -> Path:
     """Follow `~`, `..` and links first, and only then look at where the path leads."""

@@ -1,6 +1,8 @@
 """The agent. A model remembers nothing from one request to the next, so we keep
 a list of messages and send it again each time. That list is the only memory."""
 
+import time
+
 from shared.errors import Interrupted, StepCap, error_result
 from shared.launch import launch
 from shared.llm.endpoint import connect
@@ -13,7 +15,7 @@ from shared.ui import open_ui
 if __name__ == "__main__":
     launch(__file__)
 
-from .files import FILE_TOOLS
+from .files import FILE_TOOLS, check_seen
 from .permissions import SKIPPED, Gate, Refused
 from .prompt import PROMPT
 from .results import cancelled, for_model, paired
@@ -30,6 +32,7 @@ class Agent:
         self.gate = Gate(options, self.ui)
         self.started: ToolCall | None = None  # the last call whose work began
         self.messages: list[Message] = []
+        self.began = time.time()  # No read in this conversation is older.
 
     def turn(self, text: str) -> None:
         self.gate.check_rules(self.tools.tools)
@@ -73,6 +76,7 @@ class Agent:
             request = self.tools.check(call)
             self.gate.before_plan(request)
             action = request.tool.plan(**request.arguments)
+            check_seen(request, self.messages, self.tools, self.began)
             self.gate.before_run(request, action)
             self.ui.show_change(action.preview)
             self.started = call
@@ -80,7 +84,7 @@ class Agent:
         except Refused:
             raise
         except Exception as error:  # The model may be able to fix it, so tell it.
-            return error_result(error, self.tools.workspace)
+            return error_result(error, self.tools.workspace, self.gate.may_list)
 
     def remember(self, message: Message) -> None:
         self.messages.append(message)

@@ -1,6 +1,8 @@
 """The agent. A model remembers nothing from one request to the next, so we keep
 a list of messages and send it again each time. That list is the only memory."""
 
+import time
+
 from shared.errors import Interrupted, StepCap, TooLong, error_result
 from shared.launch import launch
 from shared.llm.endpoint import connect
@@ -14,7 +16,7 @@ if __name__ == "__main__":
     launch(__file__)
 
 from .compaction import Context
-from .files import FILE_TOOLS
+from .files import FILE_TOOLS, check_seen
 from .permissions import SKIPPED, Gate, Refused
 from .prompt import PROMPT
 from .results import cancelled, for_model, paired
@@ -33,6 +35,7 @@ class Agent:
         self.context = Context(options.budget)
         self.started: ToolCall | None = None  # the last call whose work began
         self.messages: list[Entry] = []
+        self.began = time.time()  # No read in this conversation is older.
 
     def turn(self, text: str) -> None:
         self.gate.check_rules(self.tools.tools)
@@ -103,6 +106,7 @@ class Agent:
             request = self.tools.check(call)
             self.gate.before_plan(request)
             action = request.tool.plan(**request.arguments)
+            check_seen(request, view(self.messages), self.tools, self.began)
             self.gate.before_run(request, action)
             self.ui.show_change(action.preview)
             self.started = call
@@ -110,7 +114,7 @@ class Agent:
         except Refused:
             raise
         except Exception as error:  # The model may be able to fix it, so tell it.
-            return error_result(error, self.tools.workspace)
+            return error_result(error, self.tools.workspace, self.gate.may_list)
 
     def remember(self, message: Entry) -> None:
         self.messages.append(message)

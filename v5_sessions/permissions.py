@@ -4,6 +4,7 @@ is stopped by an exception. It is no sandbox: an approved command can do anythin
 from fnmatch import fnmatchcase
 
 from shared.commands.chains import pieces, split, stays_inside
+from shared.commands.denials import may_run
 from shared.files.globs import Place
 from shared.files.secrets import is_secret
 from shared.options import Options
@@ -13,6 +14,10 @@ from shared.ui import UI
 from .tools import Action, Request, Tool
 
 DENIED = "denied by a rule. Do not look for another way to do it."
+UNCLEAR = (
+    "not run, because we cannot tell whether it breaks the rule {rule}. Write each "
+    "command out, with no variable, eval or piped script in its place."
+)
 REFUSED = "the user did not approve this, so it was not done."
 SKIPPED = "error: not run, because the user said no to an earlier call in this reply."
 DEFAULTS = {"read_file": "allow", "list_dir": "allow"}  # where no rule applies
@@ -41,6 +46,15 @@ class Gate:
             raise PermissionError(DENIED)
         if request.tool.name == "edit_file":  # Whether `old` matches gives text away.
             self.approve("read_file", subject, "")
+        if request.tool.name == "bash":
+            self.refuse_if_unclear(str(subject))
+
+    def refuse_if_unclear(self, command: str) -> None:
+        """`$cmd x` may be `rm x`. A deny that cannot tell must not let it through."""
+        for rule in self.rules:
+            is_for_bash = rule.verdict == "deny" and rule.covers(["bash"])
+            if is_for_bash and may_run(command, rule.glob):
+                raise PermissionError(UNCLEAR.format(rule=rule))
 
     def before_run(self, request: Request, action: Action) -> None:
         """The call can work, and we know what it would change. Now we can ask."""
@@ -90,6 +104,10 @@ class Gate:
         if tool == "read_file" and isinstance(subject, Place) and is_secret(subject):
             return "ask"  # .env, a private key, an earlier session and the like
         return DEFAULTS.get(tool, "ask")
+
+    def may_list(self, name: str) -> bool:
+        """An error that offers a file's name must not get round a rule."""
+        return self.look_up("list_dir", Place(self.root, name)) != "deny"
 
     def subject_of(self, request: Request) -> Subject:
         """What a rule's glob is compared with."""

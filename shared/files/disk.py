@@ -1,16 +1,15 @@
 """Reads that are bounded, and writes that a crash cannot leave half done."""
 
 import contextlib
-import json
 import os
 import re
 import sys
-import unicodedata
 from pathlib import Path
 from typing import BinaryIO
 
 from shared.errors import FileError
 from shared.files.diffs import lines_of
+from shared.files.names import check_exists, check_spelling
 
 MAX_FILE = 10_000_000  # bytes
 HOME = re.compile(r"(\$HOME|\$\{HOME\}|%USERPROFILE%|\$env:USERPROFILE)(?=[/\\]|$)")
@@ -18,11 +17,6 @@ UNEXPANDED = re.compile(r"(~[\w.-]*|\$[A-Z_]{2,}|\$\{\w+\}|%\w+%)[/\\]")
 # On Windows `a.` and `a::$DATA` open `a`, past any rule about it. `nul` is a device.
 NO_PLAIN_NAME = re.compile(
     r"(?is)(?!\.\.?\Z).*[. ]|.*:.*|(con(in\$|out\$)?|prn|aux|nul|(com|lpt)\d) *(\..*)?"
-)
-LOOKALIKES = str.maketrans(
-    "\u2018\u2019\u02bc\u201c\u201d\u2010\u2013\u2014\u2212",
-    "'''\"\"----",
-    "\u00ad\u200b\u200e\u200f\u2060\ufe0f\ufeff",  # These cannot be seen at all.
 )
 
 
@@ -50,34 +44,11 @@ def expand_home(name: str) -> str:
     return os.path.expanduser(name)
 
 
-def check_spelling(path: Path) -> None:
-    """Refuse a missing name that only looks like one that is there, and offer that."""
-    if os.path.lexists(path):
-        return
-    found = next(parent for parent in path.parents if os.path.lexists(parent))
-    for part in path.relative_to(found).parts:
-        twins = [p for p in found.glob("*") if as_seen(p.name) == as_seen(part)]
-        found = min(twins, key=lambda twin: twin.name != part, default=found / part)
-    if found != path:
-        odd = [
-            new for new, old in zip(found.parts, path.parts, strict=True) if new != old
-        ]
-        spelling = ", ".join(map(json.dumps, odd))
-        raise FileError(
-            path, f"does not exist, but looks like {found}. Write {spelling}."
-        )
-
-
-def as_seen(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).translate(LOOKALIKES)
-
-
 def start_of(path: Path) -> bytes:
     """A text file's bytes, up to one more than the limit."""
     if not path.is_file():  # Opening a FIFO would wait for ever.
-        check_spelling(path)
-        what = "is not a regular file" if path.exists() else "does not exist"
-        what = "is a folder" if path.is_dir() else what
+        check_exists(path)
+        what = "is a folder" if path.is_dir() else "is not a regular file"
         raise FileError(path, f"{what}. Use list_dir to see what is there.")
     with path.open("rb") as file:
         data = file.read(min(path.stat().st_size, MAX_FILE) + 1)
@@ -100,7 +71,7 @@ def read_lines(path: Path) -> tuple[list[str], str]:
     warning = ""
     if len(data) > MAX_FILE:
         warning = "\n[The file is larger: only its first 10 MB can be read.]"
-    elif "\ufffd" in text:
+    elif text.count("\ufffd") > data.count("\ufffd".encode()):
         warning = "\n[\ufffd stands for bytes that are not UTF-8.]"
     return lines_of(text, newline=None), warning
 

@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 
+from shared.files.diffs import lines_of
 from shared.text import clean
 
 MAX_QUOTE = 1500  # characters of a file in one error
 MAX_PLACES = 5
 SHORT_FILE = 500  # characters
+MORE = re.compile(r"\[There are \d+ lines\. For more, use offset=\d+\.\]\Z")
 
 
 def page(lines: list[str], offset: int, limit: int, size: int) -> str:
@@ -27,6 +29,14 @@ def page(lines: list[str], offset: int, limit: int, size: int) -> str:
     if number <= len(lines):
         text += f"[There are {len(lines)} lines. For more, use offset={number}.]"
     return text
+
+
+def with_page(text: str, offset: int, shown: str) -> str:
+    """`text`, with a result of `page` in place of the lines that it covers."""
+    shown, has_more = MORE.subn("", shown)
+    lines, new = lines_of(text), lines_of(shown)
+    rest = lines[offset - 1 + len(new) :] if has_more else []
+    return "".join(lines[: offset - 1] + new + rest)
 
 
 def size_of(text: str) -> int:

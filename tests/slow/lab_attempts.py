@@ -107,7 +107,7 @@ WRONG = {
         ("in run: action = request.plan", "request.tool.plan", "request.plan",
          RETURN_ERROR, 'return f"error: {error}"'),
         ("from the top of the workspace", RETURN_ERROR, 'return f"error: {error}"'),
-        ("FileNotFoundError", "except Exception", "except ValueError"),
+        ("OSError", "except Exception", "except ValueError"),
         ("results.py can fill that in", "*paired(self.messages)", "*self.messages"),
         ("three times", "range(self.max_steps)", "range(self.max_steps + 1)"),
         ("ui.show_change", "            self.ui.show_change(action.preview)\n", ""),

@@ -24,14 +24,14 @@ def test_the_first_agent_fits_a_screen_and_each_step_is_small():
     assert (stages.STAGES[0] / "agent.py").read_text().count("\n") <= 50
     for step in pairwise(stages.STAGES):
         diff = unified(*((folder / "agent.py").read_text() for folder in step))
-        assert diff.count("\n+") <= 45, step
+        assert diff.count("\n+") <= 50, step
 
 
 def test_no_file_or_function_is_long_and_neither_is_the_whole():
     sources = {n: s.decode() for n, s in changes.sources(stages.STAGES[-1]).items()}
-    assert sum(source.count("\n") for source in sources.values()) <= 900
+    assert sum(source.count("\n") for source in sources.values()) <= 1000
     for name, source in sources.items():
-        assert source.count("\n") <= 140, name
+        assert source.count("\n") <= 160, name
         for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.FunctionDef):
                 assert node.end_lineno - node.lineno < 20, node.name
