@@ -105,7 +105,8 @@ async def torn_line(trial: Trial) -> None:
 @STAGE.step(
     "Resume from the saved summary, and do not pay for it again.",
     "Save a line for each compaction, with the summary and which messages it "
-    "replaces, and apply it as you load the file.",
+    "replaces, and apply it as you load the file. Apply it in the same way when it "
+    "is new, or the list and the file will come to differ.",
 )
 async def saved_summary(trial: Trial) -> None:
     facts = Facts(trial)

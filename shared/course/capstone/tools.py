@@ -95,7 +95,7 @@ async def write(trial: Trial) -> None:
     "broken or the tool is unknown.",
     "Catch every error of a call, and send its text as the result. Servers refuse a "
     "history in which a call's arguments are not a JSON object, so replace broken "
-    'ones, with "{}" for example.',
+    'ones before you keep the reply, with {"invalid_json": TEXT} for example.',
 )
 async def bad_calls(trial: Trial) -> None:
     broken = trial.new_call("read_file")
