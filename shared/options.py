@@ -13,6 +13,7 @@ class Options:
     provider: str = ""  # empty: the server at `base_url`, or else the mock
     model: str = ""
     base_url: str = ""
+    api: str = ""  # chat, messages or responses. Empty: the provider's usual one.
     extra_body: dict[str, Any] = field(default_factory=dict)
     prompt: str | None = None
     json: bool = False

@@ -45,6 +45,7 @@ def bench(folder, tmp_path, monkeypatch):
     made = Bench(folder, tmp_path.resolve())
     with respx.mock(assert_all_called=False) as router:
         router.post(url__startswith=Bench.URL).mock(side_effect=made.respond)
+        router.route(path__startswith="/api/").respond(404)  # It is no Ollama.
         yield made
 
 

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 from shared.cli import stages
 from shared.errors import UsageError
 from shared.files.disk import expand_home
+from shared.llm.apis import APIS
 from shared.llm.providers import PROVIDERS
 from shared.options import Options
 
@@ -105,7 +106,9 @@ def add_model_flags(parser: Parser) -> None:
     names = f"{', '.join(PROVIDERS)} (the default)"
     add("--provider", metavar="NAME", help=names)
     add("--model", metavar="NAME", help="needed by all but deepseek and mock")
-    add("--base-url", metavar="URL", help="any Chat Completions server")
+    add("--base-url", metavar="URL", help="any server that speaks the API")
+    usual = "default: messages for anthropic, responses for openai, and otherwise chat"
+    add("--api", type=str.lower, choices=APIS, help=usual)
     extra = "JSON, or @FILE, to merge into each request"
     add("--extra-body", type=json_object, metavar="JSON", help=extra)
 
@@ -157,7 +160,7 @@ def json_object(text: str) -> dict[str, Any]:
         value = json.loads(Path(text[1:]).read_bytes() if text[:1] == "@" else text)
     except (OSError, ValueError) as error:
         raise argparse.ArgumentTypeError(f"give JSON or @FILE ({error})") from error
-    if not isinstance(value, dict) or value.keys() & {"messages", "tools"}:
+    if not isinstance(value, dict) or value.keys() & {"messages", "input", "tools"}:
         advice = 'give an object such as {"temperature": 0}, without messages or tools'
         raise argparse.ArgumentTypeError(advice)
     return value

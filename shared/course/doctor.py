@@ -157,6 +157,7 @@ def model(options: Options) -> str:
         client = connect(replace(options, model="?"))
         raise Failure(f"Add --model NAME. {other_models(client)}")
     client = connect(options)
+    notices = list(client.notices)  # about its window
     tools = [{"type": "function", "function": READ_FILE}]
     try:
         reply = client.complete([user("Read greet.py.")], UI(options), tools)
@@ -167,12 +168,15 @@ def model(options: Options) -> str:
             f"{client.name} answers, so v1 will work, but it did not call the tool. "
             "Choose a model that can, and see the traps in docs/providers.md."
         )
-    return f"{client.name} answers, and can call tools"
+    found = f"{client.name} answers on --api {client.api.name}, and can call tools"
+    if client.window and not notices:
+        notices.append(f"Ollama's window for it is {client.window:,} tokens.")
+    return " ".join([f"{found}.", *notices]) if notices else found
 
 
 def other_models(client: Model) -> str:
     """The server's own list, nearest first, if it has one and our name is not on it."""
-    path = client.url.path.removesuffix("chat/completions") + "models"
+    path = client.url.path.removesuffix(client.api.path) + "/models"
     url, headers = client.url.copy_with(path=path), client.authorization()
     try:
         listed = client.http.get(url, headers=headers, timeout=5).json()["data"]

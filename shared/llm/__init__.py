@@ -1,4 +1,4 @@
-"""One request to a Chat Completions server, and the messages that it carries."""
+"""One request to a model, and the messages that it carries."""
 
 from shared.llm.messages import Message, ToolCall, note, system, tool_result, user
 

@@ -10,15 +10,16 @@ from typing import Any, Protocol
 
 import httpx
 
-from shared.errors import Interrupted, ModelError
+from shared.errors import Interrupted, ModelError, TooLong
+from shared.llm import binding, ollama
+from shared.llm.apis import APIS, Api
 from shared.llm.encoding import Encoder
 from shared.llm.messages import Message, names_of
-from shared.llm.outgoing import outgoing
 from shared.llm.providers import GENERIC_KEY, Provider
 from shared.llm.server_errors import Transient, advice_on_connecting, refusal
-from shared.llm.stream import Json, read_reply
 from shared.llm.usage import counts
-from shared.llm.written_calls import read_written_calls
+from shared.llm.written_calls import read_written_calls, wants_text
+from shared.schema import Json
 from shared.text import clean, one_line
 
 PAUSES = (0.5, 1, 2)  # seconds before each retry, unless the server names a wait
@@ -26,6 +27,10 @@ MAX_WAIT = 120
 EMPTY = (
     "The model's reply was empty, or all reasoning. Ask again; "
     "if it keeps happening, raise its output limit or its window."
+)
+CUT_SHORT = (
+    "The reply was cut short by the server's output limit or filter. "
+    "To raise the limit, set {limit} in --extra-body."
 )
 
 
@@ -48,6 +53,9 @@ class Model:
     extra_body: Json = field(default_factory=dict)
     # The server's last count of tokens, over our guess of one for every four bytes.
     density: float = 1
+    api: Api = APIS["chat"]
+    window: int | None = 0  # Ollama's, in tokens. None: we have still to learn it.
+    notices: list[str] = field(default_factory=list)  # to show at the next request
     encoder: Encoder = field(default_factory=Encoder, init=False, repr=False)
 
     def complete(
@@ -59,11 +67,16 @@ class Model:
         quiet: bool = False,
     ) -> Message:
         """The model's next message. Unless `quiet`, it streams to the screen."""
+        while self.notices:
+            ui.emit("notice", text=self.notices.pop(0))
         body = self.body(messages, tools)
         reply = self.send(body, ui, quiet)
-        if notice := read_written_calls(reply, body, self.provider.is_local):
+        if notice := self.finish(reply, messages, tools):
             ui.emit("notice", text=notice)
         ui.emit("reply", message=reply, usage=reply.get("usage", {}), quiet=quiet)
+        if reply.get("cut_short") and not quiet:
+            limit = self.api.limit or self.provider.limit
+            ui.emit("notice", text=CUT_SHORT.format(limit=limit))
         if not reply["content"].strip() and not reply.get("tool_calls"):
             raise ModelError(EMPTY)
         return reply
@@ -84,16 +97,38 @@ class Model:
                 ui.pause(wait)
 
     def body(self, messages: Sequence[Message], tools: Sequence[Json]) -> Json:
-        body: Json = {"model": self.name, "stream": True}
-        if self.provider.takes_stream_options and self.extra_body.get("stream", True):
-            body["stream_options"] = {"include_usage": True}
+        valid = binding.still_valid(messages, self.setup(tools))
+        body = self.api.module().request(self.name, self.provider, valid, tools)
+        if self.window and "max_tokens" in body:
+            body["max_tokens"] = min(body["max_tokens"], self.window)
+        if not self.extra_body.get("stream", True):
+            body.pop("stream_options", None)
         body |= self.extra_body
-        body["messages"] = outgoing(messages, self.provider, names_of(tools))
-        if tools:
-            body["tools"] = list(tools)
-        else:
+        if not tools:
             body |= {"tool_choice": None, "parallel_tool_calls": None}
         return {name: value for name, value in body.items() if value is not None}
+
+    def setup(self, tools: Sequence[Json]) -> object:
+        """What signed reasoning depends on, beside the messages before it."""
+        return [self.api.name, self.name, tools]
+
+    def finish(
+        self, reply: Message, messages: Sequence[Message], tools: Sequence[Json]
+    ) -> str:
+        """Make a reply ready to be kept. Returns what to tell the user, if anything."""
+        binding.bind(reply, messages, self.setup(tools))
+        names = [] if wants_text(self.extra_body) else names_of(tools)
+        return read_written_calls(reply, names, self.provider.is_local)
+
+    def check_size(self, content: bytes) -> None:
+        if self.window is None:
+            self.window = ollama.window_of(self.name, self.url, self.http)
+        size = round(len(content) * self.density / 4)
+        if self.window and size > self.window:
+            raise TooLong(
+                f"The request has about {size:,} tokens, and Ollama's maximum context "
+                f"length is {self.window:,}, so it was not sent. {ollama.RAISE_IT}"
+            )
 
     def attempt(self, body: Json, ui: Listener, quiet: bool) -> Message:
         shown = []
@@ -104,15 +139,16 @@ class Model:
                 shown.append(text if kind == "text" else "")
                 ui.emit(kind, text=text)
 
-        ui.request(str(self.url.copy_with(query=None)), body, quiet)
         content = self.encoder.encode(body)
+        self.check_size(content)
+        ui.request(str(self.url.copy_with(query=None)), body, quiet)
         headers = {"Content-Type": "application/json", **self.authorization()}
         request = self.http.stream("POST", self.url, content=content, headers=headers)
         try:
             with request as response:
                 if response.is_success:
                     chunks = response.iter_bytes()
-                    reply = read_reply(chunks, on_piece)
+                    reply = self.api.module().read_reply(chunks, on_piece)
                     keep_connection(response, chunks)
                     if counted := counts(reply.get("usage"))["tokens_in"]:
                         self.density = min(max(4 * counted / len(content), 1), 4)
@@ -130,7 +166,7 @@ class Model:
             raise Interrupted(part) from None
 
     def authorization(self) -> dict[str, str]:
-        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+        return self.api.module().headers(self.key)
 
     def explain(self, error: httpx.HTTPError) -> ModelError:
         unreachable = httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError

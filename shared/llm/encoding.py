@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from shared.llm.apis import history_in
+
 
 @dataclass
 class Encoder:
@@ -11,13 +13,14 @@ class Encoder:
 
     def encode(self, body: dict[str, Any]) -> bytes:
         old, new = self.last, []
-        for number, message in enumerate(body["messages"]):
+        listed = history_in(body)
+        for number, message in enumerate(listed):
             same = number < len(old) and old[number][0] == message
             new.append(old[number] if same else (message, encoded(message)))
         self.last = new
         history = b"[%b]" % b", ".join(data for _, data in new)
         fields = [
-            encoded(name) + b": " + (history if name == "messages" else encoded(value))
+            encoded(name) + b": " + (history if value is listed else encoded(value))
             for name, value in body.items()
         ]
         return b"{%b}" % b", ".join(fields)

@@ -1,4 +1,4 @@
-"""From options to a model: which address, which key, which dialect."""
+"""From options to a model: which API, which address, which key, which dialect."""
 
 import importlib
 import ipaddress
@@ -8,6 +8,8 @@ from urllib.request import getproxies, proxy_bypass
 import httpx
 
 from shared.errors import UsageError
+from shared.llm import ollama
+from shared.llm.apis import APIS, Api
 from shared.llm.client import Model
 from shared.llm.providers import COMPATIBLE, GENERIC_KEY, PROVIDERS, Provider
 from shared.llm.sse import MAX_SILENCE
@@ -23,14 +25,21 @@ def connect(options: Options) -> Model:
     if name and name not in PROVIDERS:
         raise UsageError(f"Unknown provider '{name}'. Use {', '.join(PROVIDERS)}.")
     provider = PROVIDERS.get(name, COMPATIBLE)
-    url = address(options.base_url or provider.url)
+    api = api_for(options, provider)
+    url = address(options.base_url or provider.url, api)
     model = options.model or provider.model
     if not model:
         raise UsageError("This server needs a model's name. Add --model NAME.")
     if not options.uses_mock:
         if options.fault:
             raise UsageError("--fault is for the mock. Use --provider mock with it.")
-        return Model(model, url, provider, http(url), key(provider), options.extra_body)
+        settings = http(url), key(provider), options.extra_body
+        real = Model(model, url, provider, *settings, api=api)
+        if name == "ollama" or (not name and url.port == ollama.PORT):
+            fit_to_window(real, options)
+        return real
+    if api.name != "chat":
+        raise UsageError("The mock speaks only --api chat. Add --provider NAME.")
     if model != provider.model:
         raise UsageError(f"Who serves '{model}'? Add --provider or --base-url.")
     transport = importlib.import_module(provider.module).transport(options)
@@ -38,7 +47,37 @@ def connect(options: Options) -> Model:
     return Model(model, url, provider, client, extra_body=options.extra_body)
 
 
-def address(base: str) -> httpx.URL:
+def api_for(options: Options, provider: Provider) -> Api:
+    """Another address is probably a proxy's, and they all speak Chat Completions."""
+    name = options.api or ("chat" if options.base_url else provider.api)
+    if name not in APIS:
+        raise UsageError(f"Unknown API '{name}'. Use {', '.join(APIS)}.")
+    for old, new in APIS[name].renamed.items():
+        if options.extra_body.get(old) is not None:
+            raise UsageError(
+                f"--extra-body has {old}, which --api {name} does not take. "
+                f"Use {new} in its place, or add --api chat."
+            )
+    return APIS[name]
+
+
+def fit_to_window(model: Model, options: Options) -> None:
+    """A stage reads `options.budget` after it has connected, so it gets the new one."""
+    window = model.window = ollama.window_of(model.name, model.url, model.http)
+    if window == 0:
+        model.notices.append(
+            "Ollama did not give this model's window. If the model runs here, it "
+            "drops older messages with no error once that is full. Upgrade Ollama."
+        )
+    elif window and (room := ollama.budget_within(window)) < options.budget:
+        options.budget = room
+        model.notices.append(
+            f"Ollama's window for this model is {window:,} tokens, which leaves "
+            f"{room:,} for a request. {ollama.RAISE_IT}"
+        )
+
+
+def address(base: str, api: Api) -> httpx.URL:
     advice = "Write --base-url like http://localhost:8080/v1."
     try:
         url = httpx.URL(base.strip())
@@ -51,8 +90,8 @@ def address(base: str) -> httpx.URL:
         raise UsageError(f"The server's address is not a valid URL. {advice}")
     if url.userinfo:
         raise UsageError(f"Keep secrets out of the URL. Put the key in {GENERIC_KEY}.")
-    path = url.path.rstrip("/").removesuffix("/chat/completions")
-    return url.copy_with(path=path + "/chat/completions")
+    path = url.path.rstrip("/").removesuffix(api.path)
+    return url.copy_with(path=path + api.path)
 
 
 def key(provider: Provider) -> str:

@@ -28,14 +28,16 @@ class Message(TypedDict):
     reasoning_content: NotRequired[str]
     reasoning: NotRequired[str]
     reasoning_details: NotRequired[list[dict[str, Any]]]
+    native: NotRequired[dict[str, Any]]  # what else its API wants back: see native.py
     # The rest are for us and the session file, and are never sent.
     usage: NotRequired[dict[str, Any]]  # the server's count of this request's tokens
     cut_short: NotRequired[bool]  # The reply was stopped early.
     from_text: NotRequired[bool]  # The calls were read from `content`.
     note: NotRequired[bool]  # The program wrote this, and not the user.
+    bound_to: NotRequired[str]  # the request after which its reasoning is valid
 
 
-NEVER_SENT = {"usage", "cut_short", "from_text", "note", "copy"}
+NEVER_SENT = {"usage", "cut_short", "from_text", "note", "copy", "bound_to"}
 
 
 def system(text: str) -> Message:
@@ -85,6 +87,7 @@ FIELDS = {
     "reasoning_content": str,
     "reasoning": str,
     "reasoning_details": list,
+    "native": dict,
 }
 
 

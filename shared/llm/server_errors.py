@@ -15,6 +15,7 @@ OVERFLOW = re.compile(
     "|context[ _](length|size|window)[ _](has been |is )?exceed"
     "|(exceed(s|ed)?|(greater|longer) than)[ _](the )?(model's |available )?context"
     "|(prompt|input)( [(][^()]{0,30}[)])?[ _](is[ _])?too[ _]long"
+    "|exceed context limit"
     "|context length of only|exceeds the maximum number of tokens allowed"
     "|exceeded model token limit|prompt exceeds max length|range of input length"
     r"|prompt token count of \d+ exceeds|reduce the length of the (messages|input)"
@@ -27,15 +28,12 @@ CHECK_REQUEST = (
     "--wire shows the request. If it is sound, check --model and --base-url."
 )
 NAME_IT = "To have the roles take turns, add --provider llamacpp, or its like."
-NO_EFFORT = (
-    'Tools need --extra-body \'{"reasoning_effort": "none"}\', '
-    "and a model that takes it, such as gpt-6-luna."
-)
+NO_EFFORT = "This model takes tools only on another API. Use --api responses."
 ADVICE = {
     401: "Check the key in {key}.",
     402: "Add credit to the account.",
     403: "Check that the key in {key} may use this model.",
-    404: "Check --model and --base-url, which often ends in /v1.",
+    404: "Check --model, --api and --base-url, which often ends in /v1.",
     **dict.fromkeys([301, 302, 307, 308, 405], CHECK_ADDRESS),
 }
 # Causes that only the text gives away, whatever the status.
@@ -43,7 +41,7 @@ ADVICE_BY_TEXT = {
     "api key": ADVICE[401],
     "insufficient_quota": ADVICE[402],
     "tools with reasoning_effort": NO_EFFORT,
-    "does not support 'none'": NO_EFFORT,
+    "credit balance is too low": ADVICE[402],
     "unexpected endpoint": CHECK_ADDRESS,
     "must alternate": NAME_IT,
     "unexpected role": NAME_IT,

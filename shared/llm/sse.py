@@ -9,11 +9,16 @@ from shared.llm.outgoing import is_object
 
 MAX_BYTES = 200_000_000  # A token costs a few hundred bytes in a stream.
 MAX_SILENCE = 600  # seconds without data; comments and pings do not count
+CUT_OFF = "The stream ended before the reply did."
+GARBLED = "The stream was cut or garbled."
 LINE_END = re.compile(rb"\r\n|\r|\n")
 
 
-def events(chunks: Iterable[bytes]) -> Iterator[tuple[str, str]]:
-    """Yield "data" and "error" events, then a "body" if this was no stream at all."""
+def events(chunks: Iterable[bytes], named: bool = False) -> Iterator[tuple[str, str]]:
+    """Yield "data" and "error" events, then a "body" if this was no stream at all.
+
+    `named` is for an API that gives every event a name. All but pings are then data.
+    """
     kind = "data"
     data: list[str] = []
     other: list[str] = []
@@ -29,6 +34,7 @@ def events(chunks: Iterable[bytes]) -> Iterator[tuple[str, str]]:
             text = "\n".join(data)
             # An event of another kind, such as a ping, is ours only if it looks so.
             ours = text.strip() == "[DONE]" or ('"choices"' in text and is_object(text))
+            ours = ours or (named and kind not in ("ping", "keepalive"))
             if text.strip() and (kind in ("data", "error") or ours):
                 yield "error" if kind == "error" else "data", text
                 heard = time.monotonic()
@@ -48,7 +54,7 @@ def lines(chunks: Iterable[bytes]) -> Iterator[str]:
     for chunk in filter(None, chunks):
         total += len(chunk)
         if total > MAX_BYTES:
-            raise ModelError("The reply passed 200 MB. Set max_tokens in --extra-body.")
+            raise ModelError("The reply passed 200 MB. Ask for less.")
         # A line ends at CRLF, LF or CR, and a chunk may end between CR and LF.
         *ended, rest = LINE_END.split(chunk.removeprefix(b"\n") if after_cr else chunk)
         after_cr = chunk.endswith(b"\r")

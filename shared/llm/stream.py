@@ -1,4 +1,4 @@
-"""Joins the pieces of a streamed reply into one message."""
+"""Joins the pieces of a streamed Chat Completions reply into one message."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -9,14 +9,13 @@ from shared.errors import ModelError
 from shared.llm.call_pieces import Call, add_piece, check_count, once_each
 from shared.llm.messages import Message, ToolCall, new_call_id
 from shared.llm.server_errors import CHECK_ADDRESS, Transient, cause_in, refusal
-from shared.llm.sse import events
+from shared.llm.sse import CUT_OFF, GARBLED, events
 from shared.llm.thinking import Thinking
 from shared.text import clean
 
 Json = dict[str, Any]
 FAILED = ("error", "aborted", "insufficient_system_resource")
 CUT_SHORT = ("length", "content_filter", "model_length")
-CUT_OFF = "The stream ended before the reply did."
 
 
 def read_reply(
@@ -40,7 +39,7 @@ def read_reply(
             if kind == "body" and not reply.begun:
                 cause = f"The server sent no chat reply, but {cause_in(data)}."
                 raise ModelError(f"{cause} {CHECK_ADDRESS}") from error
-            raise Transient("The stream was cut or garbled.") from error
+            raise Transient(GARBLED) from error
     else:
         if not reply.finish:
             raise Transient(CUT_OFF)

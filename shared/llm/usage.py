@@ -8,12 +8,30 @@ NAMES = ("tokens_in", "tokens_cached", "tokens_out")  # The first includes the s
 
 
 def counts(usage: Any) -> Counts:
-    """DeepSeek has one name for the tokens read from its cache, and OpenAI another."""
-    cached = number(usage, "prompt_cache_hit_tokens")
-    if cached is None and isinstance(usage, dict):
-        cached = number(usage.get("prompt_tokens_details"), "cached_tokens")
-    found = number(usage, "prompt_tokens"), cached, number(usage, "completion_tokens")
-    return dict(zip(NAMES, found, strict=True))
+    """Each API has its own names for them, and so has DeepSeek."""
+    sent, made = number(usage, "prompt_tokens"), number(usage, "completion_tokens")
+    whole = number(usage, "total_tokens")
+    if sent is not None and made is not None and whole is not None:
+        made = max(made, whole - sent)  # Gemini counts its thinking only in the total.
+    if sent is None and (sent := number(usage, "input_tokens")) is not None:
+        # Messages leaves out of that count whatever went through the cache.
+        sent += number(usage, "cache_read_input_tokens") or 0
+        sent += number(usage, "cache_creation_input_tokens") or 0
+    if made is None:
+        made = number(usage, "output_tokens")
+    return dict(zip(NAMES, (sent, cached(usage), made), strict=True))
+
+
+def cached(usage: Any) -> int | None:
+    if not isinstance(usage, dict):
+        return None
+    found = [
+        number(usage, "prompt_cache_hit_tokens"),
+        number(usage.get("prompt_tokens_details"), "cached_tokens"),
+        number(usage.get("input_tokens_details"), "cached_tokens"),
+        number(usage, "cache_read_input_tokens"),
+    ]
+    return next((count for count in found if count is not None), None)
 
 
 def total(usages: Iterable[Any]) -> Counts:
@@ -28,10 +46,10 @@ def total(usages: Iterable[Any]) -> Counts:
 
 def in_words(found: Counts) -> str:
     """Empty if the server counted nothing."""
-    sent, cached, made = (found[name] for name in NAMES)
+    sent, read, made = (found[name] for name in NAMES)
     parts = [f"{sent:,} in"] if sent else []
-    if sent and cached is not None:
-        parts[0] += f" ({cached:,} cached)"
+    if sent and read is not None:
+        parts[0] += f" ({read:,} cached)"
     return ", ".join([*parts, f"{made:,} out"] if made else parts)
 
 

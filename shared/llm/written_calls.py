@@ -9,7 +9,7 @@ import re
 from typing import Any
 
 from shared.llm.call_pieces import check_count
-from shared.llm.messages import Function, Message, names_of, new_call_id
+from shared.llm.messages import Function, Message, new_call_id
 from shared.schema import Json
 from shared.text import clean, count
 
@@ -32,11 +32,18 @@ ARGUMENTS = ("arguments", "parameters", "args", "input")
 LENIENT_JSON = json.JSONDecoder(strict=False)  # A line break may be left unescaped.
 
 
-def read_written_calls(reply: Message, request: Json, is_local: bool) -> str:
+def wants_text(fields: Json) -> bool:
+    """Whether a request asks for a format or forbids calls, in any API's words."""
+    has_format = "response_format" in fields or any(
+        isinstance(fields.get(name), dict) and "format" in fields[name]
+        for name in ("text", "output_config")
+    )
+    return has_format or fields.get("tool_choice") in ("none", {"type": "none"})
+
+
+def read_written_calls(reply: Message, tools: list[str], is_local: bool) -> str:
     """Add to a reply the calls that its text is. Returns what to tell the user."""
-    tools = names_of(request.get("tools", []))
-    wants_text = "response_format" in request or request.get("tool_choice") == "none"
-    if not tools or wants_text or reply.get("tool_calls"):
+    if not tools or reply.get("tool_calls"):
         return ""
     if is_local and (calls := calls_in(reply["content"].strip(), tools)):
         check_count(calls)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from shared.errors import Cancelled, Failure
 from shared.files.diffs import Diff
+from shared.llm.apis import history_in
 from shared.llm.usage import total
 from shared.options import Options
 from shared.ui.keyboard import read_piped, read_to_the_end, take_typing
@@ -221,15 +222,16 @@ class UI:
         self.emit("notice", text=text)
 
     def request(self, url: str, body: dict[str, Any], quiet: bool) -> None:
+        sent = history_in(body)
         if self.wire:
             old = 0
-            for before, now in zip(self.last_sent, body["messages"], strict=False):
+            for before, now in zip(self.last_sent, sent, strict=False):
                 if before != now:
                     break
                 old += 1
-            self.last_sent = body["messages"]
+            self.last_sent = sent
             self.emit("wire_request", url=url, body=body, first_new=old)
-        self.emit("request", messages=len(body["messages"]), quiet=quiet)
+        self.emit("request", messages=len(sent), quiet=quiet)
 
     def show_call(self, call: Mapping[str, Any]) -> None:
         self.emit("call", id=call["id"], **call["function"])

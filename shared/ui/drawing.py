@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from shared.llm.apis import history_in
 from shared.llm.usage import in_words
 from shared.text import count, one_line, visible
 from shared.ui import tool_calls
@@ -71,12 +72,6 @@ def session(event: Event, width: int) -> Rows:
     yield [(f"Resumed {total} from {path}, ending:", "dim")]
     for message in event["last"]:
         yield message_row("  ", message, width)
-
-
-def reply(event: Event, width: int) -> Rows:
-    if event["message"].get("cut_short") and not event["quiet"]:
-        text = "The reply was cut short by the server's output limit or filter."
-        yield from wrapped(text, "yellow", width, "! ")
 
 
 def retry(event: Event, width: int) -> Rows:
@@ -149,19 +144,25 @@ def commands(event: Event, width: int) -> Rows:
 
 
 def wire_request(event: Event, width: int) -> Rows:
-    body = dict(event["body"])
-    sent, offered = body.pop("messages"), body.pop("tools", [])
+    sent, offered = history_in(event["body"]), event["body"].get("tools", [])
+    rest = {k: v for k, v in event["body"].items() if v is not sent and k != "tools"}
     yield [(f">> POST {event['url']}", "bold magenta")]
-    yield from json_rows(body, "   ", "dim", width)
+    yield from json_rows(rest, "   ", "dim", width)
     if offered:
-        names = ", ".join(tool["function"]["name"] for tool in offered)
+        names = ", ".join(tool.get("function", tool)["name"] for tool in offered)
         yield from wrapped(f"tools: {names}", "dim", width, "   ")
     yield [(f"   {count(len(sent), 'message')}, with + on the new ones:", "dim")]
     for index, message in enumerate(sent):
-        if index < event["first_new"]:
+        if index >= event["first_new"]:
+            yield from json_rows(
+                message, " + ", ROLES[message.get("role", "tool")], width
+            )
+        elif isinstance(message.get("content"), str):
             yield message_row("   ", message, width)
-        else:
-            yield from json_rows(message, " + ", ROLES[message["role"]], width)
+        else:  # blocks, or an item that is no message
+            role = message.get("role") or "item"
+            text = json.dumps(message.get("content") or message, ensure_ascii=False)
+            yield message_row("   ", {"role": role, "content": text}, width)
 
 
 def wire_reply(event: Event, width: int) -> Rows:
@@ -180,7 +181,6 @@ DRAW: dict[str, Callable[[Event, int], Rows]] = {
     "typed": typed,
     "run": run,
     "killed": lambda event, width: iter([[("(kill -9)", "bold red")], []]),
-    "reply": reply,
     "retry": retry,
     "call": tool_calls.call,
     "change": tool_calls.change,

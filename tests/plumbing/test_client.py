@@ -92,8 +92,7 @@ PAGE = "<html><title>Sign in</title>" + "<p>\n" * 9999
         (error(200, "Unexpected endpoint or method. (POST /chat)"), ["ends in /v1"]),
         (httpx.Response(200, json={"detail": "Not Found"}), ["Not Found", "/v1"]),
         (httpx.Response(405), ["ends in /v1"]),
-        (error(400, "Function tools with reasoning_effort are not"), ["gpt-6-luna"]),
-        (error(400, "'reasoning_effort' does not support 'none'"), ["gpt-6-luna"]),
+        (error(400, "Function tools with reasoning_effort are not"), ["responses"]),
         (httpx.Response(404, text=PAGE), ["Sign in", "--base-url"]),
         (httpx.Response(200, text=PAGE), ["Sign in", "--base-url"]),
         (

@@ -225,7 +225,7 @@ def test_the_last_usage_counts():
 
 def test_a_stream_cannot_go_on_for_ever(monkeypatch):
     monkeypatch.setattr(sse, "MAX_BYTES", 100)
-    with pytest.raises(ModelError, match="max_tokens"):
+    with pytest.raises(ModelError, match="200 MB"):
         read(HI * 10)
     monkeypatch.setattr(sse, "MAX_SILENCE", -1)
     with pytest.raises(ModelError, match="sent nothing"):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from harness import call, say
-from shared.llm.written_calls import read_written_calls
+from shared.llm.written_calls import read_written_calls, wants_text
 
 NO_THINKING = {"thinking": {"type": "disabled"}}  # or the bench wants it sent back
 LOCAL = {"provider": "ollama", "model": "any", "extra_body": NO_THINKING}
@@ -19,9 +19,9 @@ QWEN = "<function=write_file>\n" + "".join(
 
 
 def taken(text, is_local=True, **more):
-    request = {"tools": [{"function": {"name": "write_file"}}], **more}
+    tools = [] if wants_text(more) else more.get("tools", ["write_file"])
     reply = say(text)
-    read_written_calls(reply, request, is_local)
+    read_written_calls(reply, tools, is_local)
     assert reply["content"] == text
     assert "tool_calls" in reply or reply == say(text)
     return [call["function"] for call in reply.get("tool_calls", [])]

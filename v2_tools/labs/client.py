@@ -5,7 +5,7 @@ from typing import Any
 
 import httpx
 
-from shared.errors import Interrupted
+from shared.errors import Interrupted, UsageError
 from shared.llm import Message
 from shared.llm.client import Listener, Model
 from shared.llm.server_errors import refusal
@@ -16,6 +16,8 @@ from .stream import read_reply
 
 def with_your_reader(model: Model) -> Model:
     """The same server, key and settings."""
+    if model.api.name != "chat":
+        raise UsageError("This lab reads Chat Completions. Add --api chat.")
     return Client(**{f.name: getattr(model, f.name) for f in fields(model) if f.init})
 
 

@@ -107,6 +107,7 @@ def evaluate(args: argparse.Namespace, tasks: list[Task]) -> int:
         "with": ",".join(chosen),
         "provider": options.provider,
         "model": model,
+        "api": options.api,
         "mock": options.uses_mock,
         "extra_body": options.extra_body,
         "prompt_file": args.prompt and args.prompt.name,
@@ -149,7 +150,7 @@ def run_all(
 
 
 def model_options(args: argparse.Namespace) -> Options:
-    names = ["provider", "model", "base_url", "extra_body"]
+    names = ["provider", "model", "base_url", "api", "extra_body"]
     given = {name: vars(args)[name] for name in names if vars(args)[name] is not None}
     return Options(**flags.with_environment(given))
 
@@ -160,6 +161,7 @@ def flags_for(options: Options) -> list[str]:
         f"--model={options.model}",
         f"--base-url={options.base_url}",
         f"--extra-body={json.dumps(options.extra_body)}",
+        *([f"--api={options.api}"] if options.api else []),
     ]
 
 

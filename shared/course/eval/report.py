@@ -65,6 +65,8 @@ def describe(results: Results, indent: str = "") -> str:
     get = results.settings.get
     extras = f" --with {get('with')}" if get("with") else ""
     text = f"{get('agent')}{extras}{',' if extras else ''} with {get('model')}"
+    if get("api"):
+        text += f" --api {get('api')}"
     if get("extra_body"):
         text += f" {json.dumps(get('extra_body'))}"
     if get("prompt_file"):

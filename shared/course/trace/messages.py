@@ -14,6 +14,8 @@ def read_content(entry: Entry, message: Any) -> None:
     if not isinstance(content, list):
         content = [{"type": "text", "text": content}]
     texts = [message.get("reasoning_content"), message.get("reasoning")]
+    for part in (message.get("native") or {}).get("parts", []):
+        texts.append(part["kept"].get("thinking"))
     for block in content:
         kind = block.get("type")
         if kind in ("text", "thinking"):
