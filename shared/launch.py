@@ -8,7 +8,6 @@ import traceback
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from types import TracebackType
 from typing import Any, NoReturn
 
 from shared.cli import advice, flags, stages
@@ -24,8 +23,13 @@ def launch(file: str) -> NoReturn:
 
 
 def run_stage(folder: Path, argv: Sequence[str]) -> int:
-    options = flags.parse(folder, argv)
-    module = stages.load(folder)
+    try:
+        options = flags.parse(folder, argv)
+        module = stages.load(folder)
+    except ImportError as error:
+        if why := lacking_in_shared(error):
+            raise Failure(why) from None
+        raise
     agent = module.build(options)
     with ExitStack() as stack:
         if options.extras:
@@ -36,6 +40,19 @@ def run_stage(folder: Path, argv: Sequence[str]) -> int:
         announce(agent, folder, options)
         module.main(agent)
     return int(agent.ui.status)
+
+
+def lacking_in_shared(error: BaseException) -> str:
+    """What to tell a learner whose code cannot import `shared`. Otherwise empty."""
+    if not isinstance(error, ImportError) or not f"{error.name}.".startswith("shared."):
+        return ""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    cause = str(error).partition(" (")[0]  # The rest is the path of our own file.
+    return (
+        f"Line {place.lineno} of {Path(place.filename).name} imports something that "
+        f"`shared` does not have: {cause}. If the code is from another version of "
+        "Pinocchio, docs/changelog.md says what to do. Your files are as they were."
+    )
 
 
 def announce(agent: Any, folder: Path, options: Options) -> None:
@@ -91,22 +108,3 @@ def as_program(work: Callable[[], int]) -> int:
 def complain(text: str) -> None:
     with suppress(OSError):
         print(f"pinocchio: {text}", file=sys.stderr)
-
-
-def explain_import(
-    kind: type[BaseException], error: BaseException, trace: TracebackType | None
-) -> None:
-    """A copy of a stage imports `shared`, so it belongs to the version it came from."""
-    if not isinstance(error, ImportError) or not f"{error.name}.".startswith("shared."):
-        USUAL_HOOK(kind, error, trace)
-        return
-    place = traceback.extract_tb(trace)[-1]
-    complain(
-        f"Line {place.lineno} of {place.filename} imports something that this version "
-        "does not have. If it was copied from an earlier one, docs/changelog.md says "
-        "what to do. Your files are as they were."
-    )
-
-
-# A copy that is run as a file fails in its imports, before it has called `launch`.
-USUAL_HOOK, sys.excepthook = sys.excepthook, explain_import

@@ -15,12 +15,12 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from shared import __version__
 from shared.cli import stages
-from shared.course.lab.catalogue import THIS_RELEASE, all_labs
+from shared.course.lab.catalogue import RELEASE, all_labs
 
 LAB = all_labs()["build-v2"]
-EVERY, MOST = "every check is not run", "over half of the checks fail"
-NO_SCORE = "it cannot be loaded"
+MOST, NO_SCORE = "over half of the checks fail", "it cannot be found or read"
 
 OWN = """\
     def turn(self, text: str) -> None:
@@ -94,7 +94,7 @@ SLIPS = {
 
 def lab_folder(files, lab=LAB):
     """As `lab start` writes it."""
-    brief = f"# {lab.name}: {lab.title}\n\n{lab.brief}\n{THIS_RELEASE}0.0.\n"
+    brief = f"# {lab.name}: {lab.title}\n\n{lab.brief}\n{RELEASE} {__version__}.\n"
     files = files | {"LAB.md": brief}
     return {name: text.encode() for name, text in files.items()}
 
@@ -150,12 +150,6 @@ def from_a_mac(folder, files):
     return zipped(under(folder, files | {".DS_Store": b"\0"}) | forks, "utf-8")
 
 
-def outdated():
-    """It imports a name from where an earlier release had it."""
-    brief = {"LAB.md": b"# build-v2: Write the inner loop"}
-    return with_code(answer(), "from shared.disk import contents\n") | brief
-
-
 def checkout():
     ours = {
         f"{stage.name}/{path.name}": path.read_bytes()
@@ -180,17 +174,15 @@ class Student:
         failed = [name for name, status in statuses.items() if status == "failed"]
         not_run = list(statuses.values()).count("not run")
         if self.fails == NO_SCORE:
-            return "" if row["score"] is None and row["notes"] else str(row)
-        if self.fails == EVERY:
-            is_right = not_run == row["total"] and row["score"] == 0
-            self.notes = ["nothing could be run"]
-        elif self.fails == MOST:
+            is_right = row["score"] is None and self.says in row["first_failure"]
+            return "" if is_right and "not marked" in row["notes"] else str(row)
+        if self.fails == MOST:
             is_right = len(failed) > row["total"] / 2 and row["score"] < 10
         else:
             is_right = sorted(failed) == sorted(self.fails)
             is_right &= (row["score"] == 100) == (not failed)
         is_right &= row["passed"] + len(failed) + not_run == row["total"]
-        is_right &= self.fails == EVERY or not not_run
+        is_right &= not not_run
         is_right &= row["total"] == total
         is_right &= (row["first_failure"] is None) == (not self.fails)
         is_right &= self.says in (row["first_failure"] or "")
@@ -233,10 +225,10 @@ def dozen():
             [CAP],
             "ended the whole process",
         ),
-        Student("syntax", with_code(right, end="def ("), EVERY, "cannot read agent.py"),
-        Student("nothing", {}, EVERY, "no files"),
-        Student("escapes", zipped(right | {"../x.py": b""}), EVERY, "leads out"),
-        Student("old release", outdated(), NO_SCORE),
+        Student("syntax", with_code(right, end="def ("), MOST, "cannot read agent.py"),
+        Student("nothing", {}, NO_SCORE, "no files"),
+        Student("escapes", zipped(right | {"../x.py": b""}), NO_SCORE, "leads out"),
+        Student("moved", with_code(right, "import shared.disk\n"), NO_SCORE, "disk"),
     ]
 
 
@@ -258,7 +250,7 @@ def awkward():
         Student("renamed file", {"my homework (1).py": agent}, notes=took),
         Student("capitals", {name.upper(): data for name, data in right.items()}),
         Student("pushed", checkout() | under("work/build-v2", right)),
-        Student("pushed no work", checkout(), EVERY, "with no work/build-v2"),
+        Student("pushed no work", checkout(), NO_SCORE, "with no work/build-v2"),
         Student(
             "with a backup",
             under("work/build-v2", right) | under("work/build-v2.attempt-1", starter),
@@ -273,7 +265,7 @@ def awkward():
             "two labs",
             under("a", lab_folder(other.starter(), other)) | under("b", right),
         ),
-        Student("wrong lab", lab_folder(other.starter(), other), EVERY, other.name),
+        Student("wrong lab", lab_folder(other.starter(), other), NO_SCORE, other.name),
         Student("stray", right | {"try.py": b"def ("}, notes=["left out try.py"]),
         Student("conftest", right | {"conftest.py": b"raise SystemExit"}),
         Student("erases itself", with_code(right, meddling)),
@@ -303,13 +295,15 @@ def awkward():
         Student(
             "utf-16",
             right | {"agent.py": agent.decode().encode("utf-16")},
-            EVERY,
+            NO_SCORE,
             "UTF-16",
         ),
-        Student("damaged", zipped(right)[:500], EVERY, "damaged.zip cannot be read"),
-        Student("bomb", zipped(right | {"a": bytes(201_000_000)}), EVERY, "200 MB"),
-        Student("zips in zips", deep, EVERY, "3 deep"),
-        Student("report only", {"report.pdf": b"%PDF"}, EVERY, "It holds report.pdf"),
+        Student("damaged", zipped(right)[:500], NO_SCORE, "damaged.zip cannot be read"),
+        Student("bomb", zipped(right | {"a": bytes(201_000_000)}), NO_SCORE, "200 MB"),
+        Student("zips in zips", deep, NO_SCORE, "3 deep"),
+        Student(
+            "report only", {"report.pdf": b"%PDF"}, NO_SCORE, "It holds report.pdf"
+        ),
     ]
 
 

@@ -185,7 +185,7 @@ def test_a_staged_error_keeps_its_cause_and_loses_its_advice(status):
     assert text == f"The server sent HTTP {status}: staged."
 
 
-def test_a_folder_with_a_later_stage_that_the_lab_fits_stays_on_it(lab, tmp_path):
+def test_a_folder_with_a_later_stage_stays_on_it_until_it_is_reset(lab, tmp_path):
     cache = replace(all_labs()["fix-broken-cache"], stage=stages.STAGES[4])
     Folder(cache, tmp_path / "work" / cache.name).begin(cache.starter())
     out = lab("solution", name=cache.name)[1]
@@ -194,3 +194,11 @@ def test_a_folder_with_a_later_stage_that_the_lab_fits_stays_on_it(lab, tmp_path
     agent = tmp_path / "work" / cache.name / "agent.py"
     assert agent.read_text() == cache.solution()["agent.py"]
     assert kept(agent) == [cache.starter()["agent.py"]]
+    lab("reset", name=cache.name, typed="y\n")
+    assert agent.read_text() == all_labs()[cache.name].starter()["agent.py"]
+    assert not agent.with_name("session.py").exists()
+
+
+def test_a_helper_with_the_name_of_a_later_stages_file_changes_no_stage():
+    first = all_labs()["build-v1"]
+    assert first.as_worked_on(b"from .tools import mine\n") is first

@@ -43,6 +43,9 @@ def test_each_submission_costs_only_its_own_row(grade):
     files = {
         "101.zip": zipped({"week 5/mine.py": RIGHT}),
         "copies/other name.py": f"# Mine\n{OURS}",
+        "damaged.zip": zipped({"mine.py": RIGHT})[:99],
+        "helped/aux.py": "",
+        "helped/mine.py": f"import aux\n{RIGHT}",
         "floods/mine.py": "while True: print('x' * 999)",
         "hangs/mine.py": "import time; time.sleep(999)",
         "lacks/report.txt": "",
@@ -51,9 +54,11 @@ def test_each_submission_costs_only_its_own_row(grade):
     assert {name: row["score"] for name, row in rows.items()} == {
         "Ada Byron": "100",
         "copies": "100",
+        "damaged": "",
+        "helped": "100",
         "floods": "0",
         "hangs": "0",
-        "lacks": "0",
+        "lacks": "",
         "Eve Away": "",
     }
     assert "equals our answer" in rows["copies"]["notes"]

@@ -16,7 +16,7 @@ from measure import grading as made
 from harness import hear_ctrl_c, posix
 from shared.cli import dispatch, stages
 from shared.commands import sandbox
-from shared.course.lab.catalogue import Lab, all_labs
+from shared.course.lab.catalogue import Lab, all_labs, write_files
 from shared.course.player import child_environment
 
 EXAMPLE = stages.ROOT / "docs/examples/write-count"
@@ -250,6 +250,25 @@ def test_the_page_shows_the_examples_own_definition():
     assert f"```toml\n{(EXAMPLE / 'lab.toml').read_text()}```" in page
 
 
+@posix
+def test_the_pages_gradescope_script_can_be_run_again_in_one_container(tmp_path):
+    page = (stages.ROOT / "docs/grading.md").read_text("utf-8")
+    script = re.search(r"(?s)(#!/usr/bin/env bash\n.*?)```", page)[1]
+    shutil.copytree(EXAMPLE, tmp_path / "source/write-count")
+    shutil.rmtree(tmp_path / "source/write-count/solution")
+    (tmp_path / "results").mkdir()
+    shown = []
+    for name, text in [("count.py", HALF), ("count.py", RIGHT), ("report.txt", "")]:
+        shutil.rmtree(tmp_path / "submission", ignore_errors=True)
+        write_files(tmp_path / "submission", {name: text})
+        argv, env = ["bash", "-c", script], child_environment()
+        subprocess.run(argv, cwd=tmp_path, env=env, check=True, capture_output=True)
+        shown.append(json.loads((tmp_path / "results/results.json").read_bytes()))
+    assert [result["score"] for result in shown] == [75, 100, 0]
+    assert "could not be marked" in shown[2]["output"]
+    assert "It holds report.txt" in shown[2]["output"]
+
+
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 def test_a_push_holds_a_students_work_and_no_backup(lab, own):
     shutil.copy(stages.ROOT / ".gitignore", ".")
@@ -282,6 +301,16 @@ def test_with_no_sandbox_nothing_runs_unless_that_is_asked_for(lab, monkeypatch)
     monkeypatch.setattr(sandbox, "why_unavailable", lambda: "it is not here")
     lab("start", "build-v1")
     assert "add --no-sandbox" in lab("grade", "build-v1", "work", status=2)
+
+
+def test_only_a_mistake_in_the_code_scores_0_when_nothing_can_be_loaded(lab, small):
+    (small / "private_checks.py").write_text("def test_d(folder): pass")
+    bodies = {"moved": "import shared.gone", "slip": "if", "package": "import gone"}
+    _, rows = graded(lab, small, **bodies)
+    assert [rows[name]["score"] for name in bodies] == [None, 0, 0]
+    assert "shared.gone" in rows["moved"]["first_failure"]
+    Path("one.json").write_text(json.dumps(rows["moved"]))
+    assert "shared.gone" not in lab("convert", "gradescope", "one.json")
 
 
 def test_a_lecturer_can_weight_the_checks_and_a_slip_is_named(lab, small):

@@ -7,19 +7,19 @@ import random
 import shutil
 import zipfile
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from measure.grading import LAB, answer, lab_folder, under, zipped
 
 from harness import posix
 from shared.cli import dispatch, stages
-from shared.course.grading import roster, sheets
-from shared.course.grading.classes import Sorter, Upload
+from shared.course.grading import sheets
+from shared.course.grading.classes import Sorter
 from shared.course.grading.scorecard import Check, Scorecard
-from shared.course.grading.uploads import Entry
+from shared.course.grading.uploads import Refused
 from shared.course.lab.catalogue import all_labs
 from shared.course.lab.grading.submission import Finder
-from shared.errors import UsageError
 
 RIGHT = answer()
 AGENT = RIGHT["agent.py"]
@@ -31,21 +31,28 @@ def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def found(files, *paths, lab=LAB, each=False):
+def found(files, *paths, lab=LAB, each=False, ids=()):
+    """Each row's submission, or else why it has none."""
     for name, data in files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(data)
     paths = paths or dict.fromkeys(name.split("/")[0] for name in files)
-    sorter, finder = Sorter([*lab.starter(), "lab.md"], all_labs(), STRAYS), Finder(lab)
     STRAYS.clear()
-    uploads = sorter.uploads(list(map(Path, paths)), each)
-    return {upload.name: finder.submission(upload) for upload in uploads}
+    sorter = Sorter([*lab.starter(), "lab.md"], all_labs(), STRAYS, ids)
+    finder, rows = Finder(lab), {}
+    for upload in sorter.uploads(list(map(Path, paths)), each):
+        assert upload.name not in rows
+        try:
+            rows[upload.name] = finder.submission(upload)
+        except Refused as why:
+            rows[upload.name] = str(why)
+    return rows
 
 
-def outcomes(submissions):
+def outcomes(rows):
     return {
-        name: one.problem or one.files["agent.py"] == AGENT
-        for name, one in submissions.items()
+        name: one if isinstance(one, str) else one.files["agent.py"] == AGENT
+        for name, one in rows.items()
     }
 
 
@@ -84,7 +91,7 @@ def test_canvas_files_are_gathered_by_student():
 def test_one_folder_of_folders_is_a_class_unless_each_is_given():
     files = under("all/build-v2-ann", RIGHT) | {"all/bo.zip": zipped(RIGHT)}
     files |= {"all/marks.csv": b"", "all/cy.rar": b""}
-    assert list(found(files)) == ["bo", "build-v2-ann", "cy.rar"]
+    assert list(found(files)) == ["bo", "build-v2-ann", "cy"]
     assert list(found(files, each=True)) == ["all"]
 
 
@@ -128,7 +135,7 @@ def test_the_newest_copy_that_was_worked_on_counts():
 @pytest.mark.parametrize("name", ["../x", "a/../../x", "/x", "C:/x", "..\\x", "\\x"])
 def test_a_path_that_leaves_its_zip_is_refused(name):
     [one] = found({"ann.zip": zipped(RIGHT | {name: b""})}).values()
-    assert "leads out" in one.problem
+    assert "leads out" in one
 
 
 def test_a_zip_past_a_limit_is_refused_with_the_limit():
@@ -145,7 +152,7 @@ def test_a_zip_past_a_limit_is_refused_with_the_limit():
 
 def test_a_zip_of_many_zips_is_refused():
     files = {f"{number}.zip": zipped({}) for number in range(101)}
-    assert "100 zips" in found({"a.zip": zipped(files)}, each=True)["a"].problem
+    assert "100 zips" in found({"a.zip": zipped(files)}, each=True)["a"]
 
 
 def test_notes_in_place_of_the_brief_do_not_make_it_another_lab():
@@ -162,7 +169,7 @@ def test_a_damaged_zip_costs_only_its_row():
             data[-chance.randrange(1, 250)] = chance.randrange(256)
         files[f"{number}.zip"] = bytes(data)
     rows = found(files, each=True)
-    assert len(rows) == 200 and all(one.problem or one.files for one in rows.values())
+    assert len(rows) == 200 and any("cannot be read" in str(x) for x in rows.values())
 
 
 @pytest.mark.parametrize(
@@ -170,7 +177,7 @@ def test_a_damaged_zip_costs_only_its_row():
     [
         {"agent.py": b"x = " + b"(" * 9000},
         {"agent.py": b"x = " + b"1+" * 99_000 + b"1"},
-        {"ab:c.py": b"", "nul.py": b"", "agent.py/x.py": b""},
+        {"agent.py/x.py": b""},
     ],
 )
 def test_odd_code_and_names_are_left_for_the_checks(files):
@@ -183,7 +190,7 @@ def test_a_link_is_not_followed():
     Path("eve").mkdir()
     Path("eve/agent.py").symlink_to(LAB.stage / "agent.py")
     Path("eve/lab").symlink_to(LAB.stage)
-    assert "No agent.py" in found({}, "eve")["eve"].problem
+    assert "No agent.py" in found({}, "eve")["eve"]
 
 
 @pytest.mark.parametrize("name", all_labs())
@@ -199,14 +206,12 @@ def test_each_labs_starter_and_solution_are_known(name):
     "name", ["=1+1", "+1", "-1", "@x", "\t=1", "007", "1e5", "3-4", "May 5", "TRUE"]
 )
 def test_a_name_stays_text_in_a_spreadsheet(name):
-    cards = [Scorecard(name, [Check("c", 1)], ["a; =1"], "=2")]
-    data = sheets.as_csv(
-        [*cards, Scorecard("Maya Ünal", [Check("c", 1)])], Path("new.csv")
-    )
+    cards = [Scorecard(name, [Check("c", 1, "passed")], ["a; =1"], "=2")]
+    data = sheets.as_csv([*cards, Scorecard("Maya Ünal", [Check("c", 1)])])
     assert data.startswith(b"\xef\xbb\xbf")
     _, row, plain = csv.reader(data.decode("utf-8-sig").splitlines())
-    assert row == [f"'{name.strip()}", "0", "1", "0", "'=2", "a;' =1"]
-    assert plain[0] == "Maya Ünal"
+    assert row == [f"'{name.strip()}", "1", "1", "100", "'=2", "a;' =1"]
+    assert plain[:4] == ["Maya Ünal", "", "", ""]
 
 
 @pytest.mark.parametrize(
@@ -253,94 +258,121 @@ def test_a_number_that_survives_a_spreadsheet_stays_as_it_is():
     assert sheets.as_text("202612345678") == "'202612345678"
 
 
-@pytest.mark.parametrize("separator", ",;")
-def test_grading_again_keeps_other_rows_and_typed_cells_and_the_old_file(separator):
-    old = "Week 2\r\nName,score,comment\r\nada,10,=1+1\r\n\r\nbo,70,by hand\r\n"
-    Path("m.csv").write_bytes(old := old.replace(",", separator).encode())
-    passed = [Check("c", 1, "passed")]
-    cards = [Scorecard("ada", passed), Scorecard("cy", passed), Scorecard("bo", [])]
-    assert "m.before-1.csv" in sheets.write(Path("m.csv"), cards)
-    lines = Path("m.csv").read_text("utf-8-sig").replace(separator, ",").splitlines()
-    assert [line.split(",")[:3] for line in lines[2:]] == [
-        ["ada", "100", "=1+1"],
-        [""],
-        ["bo", "70", "by hand"],
-        ["cy", "100", ""],
-    ]
-    assert Path("m.before-1.csv").read_bytes() == old
-
-
-ROSTER = "id,name\n0071,Zoë Bell\n20262,Ann Lee\n20263,Ann Lee\n20264,Bo Late\n"
-
-
-def read_roster(text, encoding="utf-8"):
-    Path("r.csv").write_bytes(text.encode(encoding))
-    return roster.read(Path("r.csv"))
-
-
+@pytest.mark.parametrize("kind", ["csv", "json"])
 @pytest.mark.parametrize(
-    "text",
-    [
-        "\ufeff" + ROSTER.replace("\n", "\r\n"),
-        "Agents, autumn;\n\n" + ROSTER.replace(",", ";") + ";\n",
-        ROSTER.replace(",", "\t").replace("id\tname", " Student ID \tFULL NAME"),
-        ROSTER.replace(" ", ",").replace("id,name", "ID number,First name,Surname"),
-        ROSTER + "---,---\n",
-    ],
+    "command", ["lab grade build-v2 a.zip {}", "capstone --grade a.zip {} -- ./mine"]
 )
-def test_a_roster_as_a_spreadsheet_saves_it_reads_as_a_clean_one(text):
-    assert read_roster(text) == read_roster(ROSTER) and len(read_roster(text)) == 4
+def test_a_sheet_that_exists_is_refused_with_a_free_name(command, kind, capsys):
+    files = {"a.zip": zipped(RIGHT), f"m.{kind}": b"Zo\xeb,73", f"m-2.{kind}": b""}
+    found(files)
+    assert dispatch.main(command.format(f"--{kind} m.{kind}").split()) == 2
+    out, err = capsys.readouterr()
+    assert f"--{kind} m-3.{kind}" in err and not out
+    assert {path.name: path.read_bytes() for path in Path().iterdir()} == files
 
 
-def test_the_id_is_the_same_in_any_order_of_columns_and_is_never_a_groups():
-    text = "Group number,Email,Name,Student ID\n1,a@x,Ann,71\n1,b@x,Bo,72\n"
-    assert [s.ids for s in read_roster(text)] == [("71", "a@x"), ("72", "b@x")]
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding", "cause"),
-    [
-        (ROSTER, "cp1252", "CSV UTF-8"),
-        ("1,Ann\n", "utf-8", "header"),
-        (ROSTER + "20264,Cy\n", "utf-8", "two students"),
-        (ROSTER + "2.03E+11,Cy\n", "utf-8", "rounded"),
-    ],
-)
-def test_a_roster_that_cannot_be_trusted_is_refused_with_the_cause(
-    text, encoding, cause
+def test_a_sheet_that_appears_during_the_grading_is_kept_and_so_are_the_marks(
+    monkeypatch, capsys
 ):
-    with pytest.raises(UsageError, match=cause):
-        read_roster(text, encoding)
+    def meanwhile(finder, upload, read=Finder.submission):
+        Path("m.csv").write_text("typed meanwhile")
+        return read(finder, upload)
+
+    Path("ada.py").write_text(all_labs()["build-v1"].solution()["agent.py"], "utf-8")
+    monkeypatch.setattr(Finder, "submission", meanwhile)
+    words = "lab grade build-v1 ada.py --no-sandbox --csv m.csv"
+    assert dispatch.main(words.split()) == 0
+    assert "The rows are in m-2.csv" in capsys.readouterr().out
+    assert Path("m.csv").read_text() == "typed meanwhile"
+    [row] = csv.DictReader(Path("m-2.csv").read_text("utf-8-sig").splitlines())
+    assert (row["name"], row["score"]) == ("ada", "100")
+
+
+@pytest.mark.parametrize("is_glob", [False, True])
+@pytest.mark.parametrize("prefix", ["lab_1", "cs_101", "Aufgabe_12", "week_3_2026"])
+@pytest.mark.parametrize("ending", ["NAME.zip", "NAME.py", "agent.py", "NAME/agent.py"])
+def test_a_lecturers_own_scheme_of_names_is_not_taken_for_canvass(
+    prefix, ending, is_glob
+):
+    files = {}
+    for number, who in enumerate(["ada", "ben", "cy"], 20261111):
+        name = f"class/{prefix}_{number}_{ending.replace('NAME', who)}"
+        files[name] = zipped(RIGHT) if name.endswith(".zip") else AGENT
+    tops = [name.removesuffix("/agent.py") for name in files]
+    rows = outcomes(found(files, *(tops if is_glob else [])))
+    assert rows == {Path(top).stem: True for top in tops}
+
+
+def test_one_upload_that_only_looks_like_canvass_keeps_its_name():
+    files = {"late/lab_1_20261111_ada.zip": zipped(RIGHT)}
+    assert list(found(files)) == list(found({}, *files)) == ["lab_1_20261111_ada"]
+
+
+def test_a_rosters_id_beats_canvass_pattern():
+    files = {"c/lab_1_20261111_a.zip": zipped(RIGHT), "c/lab_2_20262222_b.zip": b""}
+    rows = found(files, ids=["20261111", "20262222"])
+    assert list(rows) == ["lab_1_20261111_a", "lab_2_20262222_b"]
+
+
+def test_canvas_files_are_gathered_when_they_are_named_one_by_one_too():
+    files = {"ann_1201_90001_agent.py": AGENT, "ann_1201_90002_helper.py": b""}
+    files |= {"ann_1201_90003_more.py": b"", "bo_1202_90004_agent.py": AGENT}
+    rows = found(files, ids=["1201", "1202"])
+    assert outcomes(rows) == {"ann (1201)": True, "bo (1202)": True}
+    assert "more.py" in rows["ann (1201)"].files
 
 
 @pytest.mark.parametrize(
-    ("label", "whose"),
+    "path",
     [
-        ("71", "0071"),
-        ("bellzoe (90412)", "0071"),
-        ("Bo_Late_final_v2", "20264"),
-        ("ann lee 20263", "20263"),
-        ("Ann Lee", ""),  # There are two.
-        ("Bo Late 20262", ""),  # The name and the id disagree.
-        ("Mary Bo Late", ""),
-        ("Cy Unknown (71)", ""),  # That is the site's own number.
+        "class/ada/agent.py",
+        "class/ada.py",
+        "class/ada/Práctica 2/agent.py",
+        "class/class/ada/build-v2/agent.py",
+        "class/week 2/ada/agent.py",
+        "ada/agent.py",
+        "ada/src/agent.py",
+        "ada/work/build-v2/agent.py",
     ],
 )
-def test_a_submission_is_matched_by_id_or_name_and_never_by_a_guess(label, whose):
-    [upload], absent = roster.matched([Upload(label)], read_roster(ROSTER))
-    assert (upload.id, upload.is_stranger) == (whose, not whose)
-    assert len(absent) == 4 - bool(whose)
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_a_class_of_one_is_named_for_its_student(path, is_zipped):
+    top, _, below = path.partition("/")
+    files = {below: AGENT, "receipt.txt": b""}
+    files = {f"{top}.zip": zipped(files)} if is_zipped else under(top, files)
+    assert outcomes(found(files)) == {"ada": True}
 
 
-def test_an_id_in_a_files_name_tells_namesakes_apart():
-    uploads = [Upload(f"Ann Lee ({n}0)", [Entry((f"2026{n}.zip",))]) for n in (2, 3)]
-    present, _ = roster.matched(uploads, read_roster(ROSTER))
-    assert [upload.id for upload in present] == ["20262", "20263"]
+def test_a_class_in_which_only_one_student_has_code_is_still_a_class():
+    rows = outcomes(found({"class/ada/agent.py": AGENT, "class/ben/report.pdf": b""}))
+    assert rows == {"ada": True, "ben": "No agent.py was found. It holds report.pdf."}
 
 
-def test_a_row_that_matched_nobody_never_replaces_a_students():
-    passed, failed = [Check("c", 1, "passed")], [Check("c", 1, "failed")]
-    sheets.write(Path("m.csv"), [Scorecard("Ann Lee", passed, id="1")])
-    sheets.write(Path("m.csv"), [Scorecard("Ann Lee", failed)])
-    rows = csv.DictReader(Path("m.csv").read_text("utf-8-sig").splitlines())
-    assert [(row["id"], row["score"]) for row in rows] == [("1", "100"), ("", "0")]
+def test_a_starter_that_lies_among_the_submissions_does_not_join_them():
+    files = under("all", RIGHT) | {f"all/{name}/agent.py": AGENT for name in "ab"}
+    assert outcomes(found(files)) == {"a": True, "b": True}
+
+
+def test_uploads_that_a_browser_has_numbered_are_not_one_students():
+    files = {f"all/lab{end}.zip": zipped(RIGHT) for end in ["", " (1)", " (2)"]}
+    assert len(found(files)) == 3
+
+
+HELPERS = ["aux.py", "con/x.py", "ada's (new).py", "data.v2/a.yaml", "@x/[id].js"]
+
+
+@posix
+def test_every_file_is_kept_whatever_it_is_called_and_a_link_is_named():
+    helpers = dict.fromkeys(HELPERS, b"") | {"data.zip": zipped({"a.txt": b""})}
+    found(under("ada", RIGHT | helpers))
+    Path("ada/linked.py").symlink_to("aux.py")
+    [one] = found({}, "ada", each=True).values()
+    assert one.files == RIGHT | helpers and one.notes == ["left out linked.py"]
+
+
+def test_a_file_that_windows_cannot_write_is_named_there(monkeypatch):
+    monkeypatch.setattr("shared.course.grading.uploads.sys", Mock(platform="win32"))
+    helpers = dict.fromkeys([*HELPERS, "what?.txt", "auxiliary.py"], b"")
+    [one] = found({"ada.zip": zipped(RIGHT | helpers)}, each=True).values()
+    assert one.notes == ["left out aux.py, con/x.py, what?.txt"]
+    assert "auxiliary.py" in one.files and "aux.py" not in one.files

@@ -2,6 +2,7 @@
 answers that a student might give."""
 
 import io
+import json
 from dataclasses import replace
 
 import pytest
@@ -186,16 +187,20 @@ def test_watch_checks_again_at_each_save_until_solved(tmp_path, monkeypatch, cap
     assert f"1 of {len(LABS) - 5} solved" in out
 
 
-@pytest.mark.parametrize("name", ["build-v1", "build-v2"])
-def test_a_folder_of_an_earlier_release_is_kept_and_gets_a_sentence(
-    name, tmp_path, capsys
+@pytest.mark.parametrize("action", ["check", "run", "show"])
+@pytest.mark.parametrize("line", ["from shared.llm import gone", "import shared.gone"])
+def test_a_lab_that_cannot_import_shared_is_told_why_and_is_left_alone(
+    action, line, tmp_path, capfd, monkeypatch
 ):
-    files = {"agent.py": "from shared.llm import Model, connect\n"}
-    files["LAB.md"] = f"# {name}: A title\n\nStarted with Pinocchio 1.0.0.\n"
-    write_files(tmp_path, files)
-    assert dispatch.main(["lab", "check", str(tmp_path)]) == 1
-    assert "docs/changelog.md" in capsys.readouterr().out
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+    files = FIRST.solution() | {".solved": "yes"}
+    Folder(FIRST, tmp_path).begin(files | {"agent.py": f"{line}\n{files['agent.py']}"})
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert dispatch.main(["lab", action, str(tmp_path)]) == (action != "show")
+    said = " ".join("".join(capfd.readouterr()).split())
+    assert "Line 1 of agent.py" in said and "gone" in said and "changelog.md" in said
+    assert "Traceback" not in said
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
 def test_a_staged_error_comes_with_no_advice_about_the_server(
@@ -229,9 +234,16 @@ def test_the_cache_lab_can_be_checked_on_stage_5s_code(tmp_path, capsys):
     assert dispatch.main(["lab", "check", str(tmp_path)]) == 0
 
 
-def test_work_on_stage_5s_code_is_not_given_a_mark_of_zero(tmp_path, capsys):
-    Folder(ON_STAGE_5, tmp_path / "ada").begin(ON_STAGE_5.solution())
-    argv = ["lab", "grade", ON_STAGE_5.name, str(tmp_path / "ada")]
-    dispatch.main([*argv, "--no-sandbox"])
-    out = "".join(capsys.readouterr())
-    assert "no score" in out and "on stage 5's code" in out
+def test_a_submission_is_graded_as_the_stage_that_it_is(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first = LABS["fix-fatal-error"]
+    later = replace(first, stage=stages.STAGES[1])
+    write_files(tmp_path / "ada", {"agent.py": later.solution()["agent.py"]})
+    write_files(tmp_path / "ben", later.starter())
+    write_files(tmp_path / "cy", first.solution())
+    argv = ["lab", "grade", first.name, "ada", "ben", "cy", "--json", "rows.json"]
+    assert dispatch.main([*argv, "--no-sandbox"]) == 0
+    ada, ben, cy = json.loads((tmp_path / "rows.json").read_bytes())
+    assert [row["score"] for row in (ada, ben, cy)] == [100, 0, 100]
+    assert ben["notes"] == ["untouched starter", "judged as stage 2, whose code it has"]
+    assert ada["total"] > cy["total"]

@@ -384,7 +384,7 @@ def test_the_trace_of_a_conversation_and_of_a_dropped_file(reader):
     expect(frame.locator("article")).to_contain_text(HOSTILE)
 
 
-def test_work_from_the_released_book_is_kept_whole(browser, book):
+def test_a_lab_that_cannot_import_shared_is_kept_whole(browser, book):
     files = {"agent.py": "from shared.llm import Model, connect  # mine\n"}
     files |= {
         "LAB.md": "# build-v1: T\n\nStarted with Pinocchio 1.0.0.\n",
@@ -394,7 +394,7 @@ def test_work_from_the_released_book_is_kept_whole(browser, book):
     work["state"], key = "solved", "localStorage['pinocchio-lab:build-v1']"
     reader = Reader(browser, book.as_uri(), f"{key} ??= {json.dumps(json.dumps(work))}")
     bench = reader.lab("build-v1")
-    assert bench.text == files["agent.py"] and "earlier release" in bench.check()
+    assert bench.text == files["agent.py"] and "does not have" in bench.check()
     with reader.page.expect_download() as download:
         bench.press("download")
     assert b"# mine" in zipfile.ZipFile(download.value.path()).read("build-v1/agent.py")

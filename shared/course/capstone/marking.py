@@ -1,7 +1,6 @@
 """`pinocchio capstone --grade`: judges a copy of each submission of a class."""
 
 import argparse
-import contextlib
 import os
 import re
 import subprocess
@@ -24,12 +23,15 @@ from shared.course.changes import readable
 from shared.course.grading.batch import MAX_SECONDS, Batch
 from shared.course.grading.classes import Sorter, Upload
 from shared.course.grading.scorecard import Scorecard, weigh
-from shared.course.grading.uploads import Refused, with_usual_name, with_zips_opened
+from shared.course.grading.uploads import (
+    Refused,
+    files_in,
+    with_usual_name,
+    with_zips_opened,
+)
 from shared.course.lab.grading.likeness import shape_of
 from shared.course.lab.supervisor import NEEDED
 from shared.errors import UsageError
-
-MAX_WORK = 50_000_000  # bytes, in the folder that is run
 
 
 def grade(
@@ -47,11 +49,10 @@ def grade(
         weights = {check.name: check.weight for check in every}
 
         def mark(name: str, files: dict[str, bytes], notes: list[str]) -> Scorecard:
-            results = judged(files) if files else {}
-            card = report.scorecard(name, steps, results, repeat)
+            card = report.scorecard(name, steps, judged(files), repeat)
             for check in card.checks:
                 check.weight = weights[check.name]
-            card.notes, card.problem = (notes, "") if files else ([], notes[0])
+            card.notes = notes
             return card
 
         def judged(files: dict[str, bytes]) -> Results:
@@ -65,10 +66,9 @@ def grade(
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
                 folder = Path(temporary, "home", "work").resolve()
                 for name, data in files.items():
-                    with contextlib.suppress(OSError):  # A zip can use one name twice.
-                        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                        (folder / name).write_bytes(data)
-                        (folder / name).chmod(0o755)
+                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                    (folder / name).write_bytes(data)
+                    (folder / name).chmod(0o755)
                 kind = Cell if batch.confined else Judge
                 judge = kind(
                     command, timeout, folder, env, folder.parent, check, repeat.seed
@@ -99,30 +99,23 @@ def interpreter(name: str, confined: bool) -> str:
 
 
 def read(upload: Upload, wanted: str) -> tuple[dict[str, bytes], list[str]]:
-    """The files of the newest folder that has `wanted`, and notes. Or else why not."""
-    try:
-        if upload.problem:
-            raise Refused(upload.problem)
-        entries, notes = with_zips_opened(upload.entries)
-        entries = [e for e in entries if e.opener and not e.has_suffix(".zip")]
-        parts = Path(wanted).parts
-        if len(parts) == 1:
-            entries = with_usual_name(entries, wanted, ())
-        if parts:
-            found = [e for e in entries if e.place[-len(parts) :] == parts]
-            found = [e for e in found if not set(e.place) & set(stages.NAMES)]
-            found.sort(key=lambda entry: (-round(entry.modified), len(entry.place)))
-            places = [entry.place[: -len(parts)] for entry in found]
-        else:  # The command names no file, so this is the highest folder with any.
-            places = [min((e.place[:-1] for e in entries), key=len, default=())]
-        if not places or not entries:
-            raise Refused([*notes, f"It has no {wanted or 'files'}."][0])
-        chosen = {name: e for e in entries if (name := e.path_from(places[0]))}
-        if sum(entry.size for entry in chosen.values()) > MAX_WORK:
-            raise Refused(f"Its files are over {MAX_WORK // 10**6} MB.")
-        files = {name: entry.read() for name, entry in chosen.items()}
-    except Refused as why:
-        return {}, [str(why)]
+    """The files of the newest folder that has `wanted`, and notes."""
+    entries, notes = with_zips_opened(upload.entries)
+    parts = Path(wanted).parts
+    if len(parts) == 1:
+        entries = with_usual_name(entries, wanted, ())
+    found = [e for e in entries if e.opener and not e.has_suffix(".zip")]
+    if parts:
+        found = [e for e in found if e.place[-len(parts) :] == parts]
+        found = [e for e in found if not set(e.place) & set(stages.NAMES)]
+        found.sort(key=lambda entry: (-round(entry.modified), len(entry.place)))
+        places = [entry.place[: -len(parts)] for entry in found]
+    else:  # The command names no file, so this is the highest folder with any.
+        places = sorted((entry.place[:-1] for entry in found), key=len)[:1]
+    if not places:
+        raise Refused([*notes, f"It has no {wanted or 'files'}."][0])
+    files, left_out = files_in(places[0], entries)
+    notes += left_out
     first, *others = dict.fromkeys("/".join(p) or "the top folder" for p in places)
     notes += [f"graded {first}, and not {', '.join(others)}"] if others else []
     return files, copies_in(files) + notes

@@ -8,28 +8,29 @@ import threading
 import tomllib
 import warnings
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from shared.cli.flags import Parser, positive
 from shared.commands import sandbox
-from shared.course.grading import roster, sheets
+from shared.course.grading import owners, roster, sheets
 from shared.course.grading.classes import Sorter, Upload
 from shared.course.grading.scorecard import Scorecard
-from shared.errors import Cancelled, FileError, UsageError
-from shared.files.disk import check_writable
+from shared.errors import Cancelled, Failure, UsageError
 from shared.text import clean, count, one_line, visible
 
 MAX_SECONDS = 600  # for one submission
+Job = Callable[[], Scorecard]
 
 
 def add_flags(parser: Parser) -> None:
     def add(flag: str, about: str) -> None:
         parser.add_argument(flag, metavar="FILE", type=Path, help=about)
 
-    add("--csv", "write the rows for a spreadsheet, or bring a sheet up to date")
-    add("--json", "write the rows, with every check")
+    add("--csv", "write the rows to this new file, for a spreadsheet")
+    add("--json", "write the rows to this new file, with every check")
     add("--roster", "a CSV of the class, with a name and an id for each student")
     add("--weights", "TOML with a line such as `v1 = 0.5` for a stage or a check")
     more = parser.add_argument
@@ -65,19 +66,23 @@ class Batch(Workers):
 
     def __init__(self, args: argparse.Namespace, sorter: Sorter) -> None:
         super().__init__(args.jobs)
-        named = [(args.csv, ".csv"), (args.json, ".json")]
-        self.sheets = [checked(path, suffix) for path, suffix in named if path]
+        named = {".csv": args.csv, ".json": args.json}
+        self.sheets = {suffix: path for suffix, path in named.items() if path}
+        for suffix, path in self.sheets.items():
+            sheets.check_new(path, suffix)
         self.weights = weights_in(args.weights) if args.weights else {}
-        self.uploads = list(sorter.uploads(existing(args.paths), args.each))
+        students, self.skipped = roster.read(args.roster) if args.roster else ([], [])
+        sorter.ids = {each for student in students for each in student.ids}
+        self.uploads = sorter.uploads(existing(args.paths), args.each)
         self.strays, self.confined = sorter.strays, not args.no_sandbox
         self.absent: list[Upload] = []
         seen: list[str] = []
         for upload in self.uploads:
             seen.append(name := clean(upload.name))
             upload.name = name + f" [{seen.count(name)}]" * (seen.count(name) > 1)
-        if args.roster:
-            students = roster.read(args.roster)
-            self.uploads, self.absent = roster.matched(self.uploads, students)
+        if students:
+            found = owners.matched(self.uploads, students, sorter.topics)
+            self.uploads, self.absent = found
         if self.confined and (why := sandbox.why_unavailable()):
             raise UsageError(
                 f"There is no sandbox here: {why}. Without one, students' code can "
@@ -88,32 +93,31 @@ class Batch(Workers):
         how = "in a sandbox" if self.confined else "AS YOU, WITH NO SANDBOX"
         say(f"This runs students' code, {how}. Ctrl-C keeps the finished rows.")
 
-    def mark_all(self, read: Callable[[Upload], Callable[[], Scorecard]]) -> None:
+    def mark_all(self, read: Callable[[Upload], Job]) -> None:
         """All are read before any is run, so that none can change what another is."""
         with warnings.catch_warnings(action="ignore"):  # Python's, about their code
-            jobs = list(map(read, self.uploads))
+            jobs = [job_for(upload, read) for upload in self.uploads]
         futures = dict(zip(map(self.submit, jobs), self.uploads, strict=True))
         waiting, cards = set(futures), {}
         try:
             while waiting:  # With no timeout, Windows would not hear Ctrl-C.
                 done, waiting = wait(waiting, 0.2, FIRST_COMPLETED)
                 for future in done:
-                    card = cards[future] = future.result()
-                    card.id = futures[future].id
-                    card.notes += futures[future].notes
-                    card.notes += ["nothing could be run"] * card.is_unjudged
+                    card = cards[future] = card_of(futures[future], future)
                     say(progress(card, len(cards), len(futures)))
         finally:
             self.finish([cards[future] for future in futures if future in cards])
 
     def finish(self, cards: list[Scorecard]) -> None:
-        right = sum(card.first_failure is None for card in cards)
+        right = sum(card.score == 100 for card in cards)
         say(f"\nGraded {len(cards)} of {len(self.uploads)}. Full marks: {right}.")
         lists = {
+            "Not marked": [card.name for card in cards if card.score is None],
             "With a note to read": [card.name for card in cards if card.notes],
             "Matched to no one": [u.name for u in self.uploads if u.is_stranger],
             "With nothing in this batch": [upload.name for upload in self.absent],
             "Not taken as submissions": self.strays,
+            "Not taken as students, in the roster": self.skipped,
         }
         for what, names in lists.items():
             if names:
@@ -121,8 +125,28 @@ class Batch(Workers):
         for each in self.absent:
             notes = each.notes or ["handed in nothing"]
             cards.append(Scorecard(each.name, [], notes, id=each.id))
-        for path in self.sheets if cards else []:
-            say(sheets.write(path, cards))
+        for path in self.sheets.values() if cards else []:
+            written = sheets.write(path, cards)
+            if written != path:
+                say(f"{path} appeared during the grading, and was left as it is.")
+            say(f"The rows are in {written}.")
+
+
+def job_for(upload: Upload, read: Callable[[Upload], Job]) -> Job:
+    try:
+        return read(upload)
+    except Failure as why:
+        return partial(Scorecard, upload.name, [], problem=str(why))
+
+
+def card_of(upload: Upload, job: Future[Scorecard]) -> Scorecard:
+    try:
+        card = job.result()
+    except OSError as error:
+        card = Scorecard(upload.name, [], problem=f"It could not be set up: {error}")
+    card.id = upload.id
+    card.notes += upload.notes + ["not marked"] * (card.score is None)
+    return card
 
 
 def progress(card: Scorecard, number: int, total: int) -> str:
@@ -144,19 +168,6 @@ def existing(words: list[str]) -> list[Path]:
             raise UsageError(f"There is no folder or file {word}.")
         paths += map(Path, found)
     return list(dict.fromkeys(paths))
-
-
-def checked(path: Path, suffix: str) -> Path:
-    """`--csv class/*`, with the name forgotten, must not write over a submission."""
-    if path.suffix.lower() != suffix or path.is_dir():
-        raise UsageError(f"Give --{suffix[1:]} a file that ends in {suffix}.")
-    try:
-        check_writable(path.absolute())
-        if path.exists():
-            path.open("ab").close()  # Excel locks a file that it shows.
-    except (FileError, OSError):
-        raise UsageError(f"{path} cannot be written. Is it open?") from None
-    return path
 
 
 def weights_in(path: Path) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from shared.errors import UsageError
 AS_TEXT = dict.fromkeys(
     ["output_format", "test_output_format", "test_name_format"], "text"
 )
+UNMARKED = "This upload could not be marked, so its 0 says nothing about the work."
 WITHHELD = "Some checks are private. For the others, run `pinocchio lab check`."
 
 
@@ -29,9 +30,11 @@ def results(card: Scorecard) -> str:
         for check in card.counted
     ]
     lines = [card.first_failure, *card.notes] if is_open else [WITHHELD]
-    score = {} if card.score is None else {"score": card.score}
+    if card.score is None:  # The format has no way to leave the score empty.
+        lines.insert(0, UNMARKED)
     output = "\n".join(filter(None, lines)) or "Every check passes."
-    return json.dumps({**score, "output": output, **AS_TEXT, "tests": tests})
+    whole = {"score": card.score or 0, "output": output}
+    return json.dumps({**whole, **AS_TEXT, "tests": tests})
 
 
 def card_in(path: Path) -> Scorecard:

@@ -39,14 +39,12 @@ class Scorecard:
 
     @property
     def score(self) -> float | None:
-        """Out of 100. None if there was nothing that we could judge."""
+        """Out of 100. None if no check was run, as when we could not read the work."""
+        if all(check.status == NOT_RUN for check in self.checks):
+            return None
         total = sum(check.weight for check in self.counted)
         passed = sum(check.weight for check in self.counted if check.status == PASSED)
         return round(100 * passed / total, 1) if total else None
-
-    @property
-    def is_unjudged(self) -> bool:
-        return {check.status for check in self.checks} == {NOT_RUN}
 
     @property
     def first_failure(self) -> str | None:

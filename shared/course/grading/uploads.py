@@ -5,16 +5,21 @@ import io
 import os
 import re
 import stat
+import sys
 import time
 import unicodedata
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
+from shared.errors import Failure
+from shared.text import one_line
+
 MAX_BYTES = 200_000_000  # in one submission, unpacked
+MAX_WORK = 50_000_000  # bytes, in the folder that is run
 MAX_FILES = 20_000
 MAX_ZIPS = 100
 MAX_DEPTH = 3  # zips inside zips
@@ -24,13 +29,14 @@ CLUTTER = {"__macosx", "__pycache__", "venv", "site-packages", "node_modules"}
 CLUTTER |= {"thumbs.db", "desktop.ini"}
 ENTRY_MARK = b"PK\1\2"  # begins each name in a zip's directory
 UTF8_FLAG, ENCRYPTED_FLAG = 0x800, 0x1
-PLAIN_NAME = r"(?!(con|prn|aux|nul|com\d|lpt\d)\b)\w[\w .+-]*"
-PLAIN_PATH = re.compile(rf"(?i)({PLAIN_NAME}/)*{PLAIN_NAME}")
+NOT_ON_WINDOWS = re.compile(  # Such a name is a device, another file, or an error.
+    r'(?i)[<>:"|?*\0-\x1f]|[. ](/|$)|(^|/)(con|prn|aux|nul|com\d|lpt\d) *([./]|$)'
+)
 
 Place = tuple[str, ...]
 
 
-class Refused(Exception):
+class Refused(Failure):
     """Why one submission cannot be graded."""
 
 
@@ -40,6 +46,7 @@ class Entry:
     size: int = 0
     modified: float = 0
     opener: Callable[[], IO[bytes]] | None = None  # None: a folder or a link
+    is_link: bool = False
 
     @property
     def name(self) -> str:
@@ -47,12 +54,6 @@ class Entry:
 
     def has_suffix(self, *suffixes: str) -> bool:
         return bool(self.opener) and self.name.lower().endswith(suffixes)
-
-    def path_from(self, folder: Place) -> str:
-        """Empty unless it is in that folder, by a name that every system can write."""
-        path = "/".join(self.place[len(folder) :])
-        is_plain = len(path) < 200 and PLAIN_PATH.fullmatch(path)
-        return path if is_plain and self.place[: len(folder)] == folder else ""
 
     def read(self) -> bytes:
         """Never more than the size that it claims, whatever a zip really holds."""
@@ -74,13 +75,17 @@ def is_clutter(name: str) -> bool:
 
 
 def listing(path: Path) -> list[Entry]:
-    if path.is_dir():
-        return list(in_folder(path, ()))
-    entry = on_disk(path.resolve(), (tidy(path.name),))
-    if entry.has_suffix(".zip"):
-        with reading(entry.name):
+    """What a folder or a zip holds. Any other file holds nothing."""
+    if path.suffix.lower() == ".zip" and path.is_file():
+        with reading(path.name):
             return in_zip(ZipFile(path))
-    return [entry]
+    return list(in_folder(path, ()))
+
+
+def with_contents(path: Path) -> list[Entry]:
+    """The file or folder itself, and then all that is below it."""
+    top = (tidy(os.path.basename(os.path.abspath(path))),)
+    return [on_disk(path.resolve(), top), *in_folder(path, top)]
 
 
 def in_folder(folder: Path, place: Place) -> Iterator[Entry]:
@@ -96,7 +101,7 @@ def in_folder(folder: Path, place: Place) -> Iterator[Entry]:
 def on_disk(path: Path, place: Place) -> Entry:
     about = path.lstat()
     if not stat.S_ISREG(about.st_mode):
-        return Entry(place)
+        return Entry(place, is_link=stat.S_ISLNK(about.st_mode))
     return Entry(place, about.st_size, about.st_mtime, lambda: path.open("rb"))
 
 
@@ -107,8 +112,8 @@ def in_zip(archive: ZipFile) -> list[Entry]:
         place = tuple(part for part in name.split("/") if part not in ("", "."))
         if re.match(r"/|[A-Za-z]:", name):
             place = (OUTSIDE, *place)
-        entry, is_link = Entry(place), stat.S_ISLNK(info.external_attr >> 16)
-        if OUTSIDE not in place and name[-1:] != "/" and not is_link:
+        entry = Entry(place, is_link=stat.S_ISLNK(info.external_attr >> 16))
+        if OUTSIDE not in place and name[-1:] != "/" and not entry.is_link:
             entry.size, entry.opener = info.file_size, partial(unzip, archive, info)
             entry.modified = time.mktime((*info.date_time, 0, 0, -1))
         if OUTSIDE in place or (place and not any(map(is_clutter, place))):
@@ -172,6 +177,27 @@ def check_limits(entries: list[Entry]) -> None:
     for entry in entries:
         if OUTSIDE in entry.place:
             raise Refused(f"The path of {entry.name} leads out of its zip.")
+
+
+def files_in(folder: Place, entries: list[Entry]) -> tuple[dict[str, bytes], list[str]]:
+    """The files of the folder that is to be run, and a note of any that is left out."""
+    inside = {}
+    for entry in sorted(entries, key=lambda entry: entry.modified):
+        if entry.place[: len(folder)] == folder and (entry.opener or entry.is_link):
+            inside["/".join(entry.place[len(folder) :])] = entry
+    inside.pop("", None)  # The folder may itself be a zip.
+    kept, left_out = {}, []
+    for name, entry in inside.items():
+        if any(str(parent) in inside for parent in PurePosixPath(name).parents):
+            continue  # It is in a zip, which is kept whole.
+        if entry.is_link or (sys.platform == "win32" and NOT_ON_WINDOWS.search(name)):
+            left_out.append(name)
+        else:
+            kept[name] = entry
+    if sum(entry.size for entry in kept.values()) > MAX_WORK:
+        raise Refused(f"Its files are over {MAX_WORK // 10**6} MB.")
+    notes = [f"left out {one_line(', '.join(left_out), 200)}"] if left_out else []
+    return {name: entry.read() for name, entry in kept.items()}, notes
 
 
 def with_usual_name(

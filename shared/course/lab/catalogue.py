@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from shared import __version__
 from shared.cli import stages
+from shared.course.changes import readable
 from shared.course.definitions import name_of
 from shared.course.lab.verdict import Orders
 from shared.errors import UsageError
@@ -22,7 +22,6 @@ Files = dict[str, str]
 Edit = dict[str, Any]  # docs/contributing.md lists the keys
 KINDS = ["build", "write", "fix"]  # in the order in which they are best done
 RELEASE = "Started with Pinocchio"  # and its version: the last line of a LAB.md
-THIS_RELEASE = f"{RELEASE} {__version__.partition('.')[0]}."
 
 
 @dataclass
@@ -44,7 +43,6 @@ class Lab:
     symptom: str = ""  # on the screen with the bug, and not without
     weights: dict[str, float] = field(default_factory=dict)  # by check, or by stage
     on_path: bool = False  # It is the one lab that its stage's lesson sets.
-    also_fits: str = ""  # a later stage, on whose code it can be done as well
 
     @property
     def number(self) -> int:
@@ -60,12 +58,13 @@ class Lab:
         return True
 
     def as_worked_on(self, agent: bytes) -> "Lab":
-        """The lab on the stage that this agent.py is from, if it fits that one."""
-        if self.also_fits:
-            later = stages.find(self.also_fits)
-            added = Path(stages.ADDS[stages.number_of(later) - 1][0]).stem
-            if f"from .{added} import".encode() in agent:
-                return replace(self, stage=later)
+        """The lab on the later stage that this agent.py is, if the lab fits that."""
+        for stage in reversed(stages.STAGES[self.number :]):
+            if own_imports((stage / "agent.py").read_bytes()) <= own_imports(agent):
+                later = replace(self, stage=stage)
+                with contextlib.suppress(UsageError):
+                    later.starter()
+                    return later
         return self
 
     def checks(self) -> list[Path]:
@@ -115,6 +114,11 @@ class Lab:
             )
             for run in self.runs
         ]
+
+
+def own_imports(source: bytes) -> set[str]:
+    """The files beside it that a module imports. It need not be valid Python."""
+    return set(re.findall(r"(?m)^from \.(\w+) import", readable(source)))
 
 
 def applied(edit: Edit, source: str) -> str | None:

@@ -21,9 +21,9 @@ from shared.cli import stages
 from shared.course.changes import sources
 from shared.course.grading.scorecard import FAILED, PASSED
 from shared.course.lab.blame import Witness, unparsed
-from shared.course.lab.catalogue import THIS_RELEASE
 from shared.course.lab.staged import without_advice
-from shared.course.lab.verdict import BORROWED, OUTDATED, RUNNING, SKIPPED, Orders
+from shared.course.lab.verdict import BORROWED, RUNNING, SKIPPED, Orders
+from shared.launch import lacking_in_shared
 
 PYTEST = (
     "-qs --tb=no --assert=plain --noconftest -p no:cacheprovider -p no:faulthandler"
@@ -39,13 +39,13 @@ class Trial:
         self.witness = Witness(self.folder, set(orders.given), orders.files)
         self.current: Any = None  # the check that is running
         self.began, self.has_failed = clocks(), False
-        brief = self.folder / "LAB.md"
-        self.is_new = brief.is_file() and THIS_RELEASE.encode() in brief.read_bytes()
 
     def run(self, scratch: Path) -> None:
         """`scratch` is a folder for the checks' own files."""
-        if problem := unreadable(self.folder, self.orders.number, self.is_new):
+        if problem := unreadable(self.folder, self.orders.number):
             return self.tell(trouble=problem)
+        if problem := syntax_error(self.folder):
+            return self.tell(trouble=problem, is_mistake=True)
         stages.forget(self.folder)
         config = scratch / "pytest.ini"  # Ours, so that none of the user's applies.
         config.touch()
@@ -124,10 +124,10 @@ class Trial:
             if self.witness.bug:  # An error was expected, but not this one.
                 self.fail(self.witness.bug)
         except BaseException as error:
-            top = str(isinstance(error, ImportError) and error.name).partition(".")[0]
-            if top == "shared" and not self.is_new:
-                self.tell(trouble=OUTDATED)
+            if why := lacking_in_shared(error):
+                self.tell(trouble=why)
                 item.session.shouldstop = True
+            top = str(isinstance(error, ImportError) and error.name).partition(".")[0]
             borrowed = BORROWED if top in stages.NAMES else ""
             self.fail(borrowed or self.witness.bug or self.witness.explain(error))
 
@@ -171,18 +171,22 @@ def stages_out_of_reach() -> Iterator[None]:
         sys.modules.update(ours)
 
 
-def unreadable(folder: Path, number: int, is_new: bool) -> str:
+def unreadable(folder: Path, number: int) -> str:
     found = sources(folder)
     for added in stages.ADDS[:number]:
         if missing := [name for name in added if name not in found]:
-            advice = f"{missing[0]} is missing. `pinocchio lab reset` brings it back."
-            return advice if is_new else OUTDATED
+            return f"{missing[0]} is missing. `pinocchio lab reset` brings it back."
     for added in stages.ADDS[number:]:
         if added[0] in found:
             return f"{added[0]} makes this look like a later stage. Rename that file."
     for name, data in found.items():
         if b"\0" in data:
             return f"{name} seems to be saved as UTF-16. Save it as UTF-8."
+    return ""
+
+
+def syntax_error(folder: Path) -> str:
+    for name, data in sources(folder).items():
         try:
             ast.parse(data)
         except SyntaxError as error:

@@ -78,7 +78,8 @@ class Desk:
         self.say(f"Checking {self.folder}", "dim")
         verdict = settled(Supervisor(self.lab).run(path, self.lab.orders()), self.lab)
         ours = self.folder.state() == "applied"
-        self.folder.set_mark(".solved", b"" if verdict.problem or ours else before)
+        if not verdict.trouble:
+            self.folder.set_mark(".solved", b"" if verdict.problem or ours else before)
         if verdict.problem:
             self.report(verdict)
             return 1
@@ -141,7 +142,7 @@ class Desk:
         if answer.strip().lower() not in ("y", "yes"):
             self.say("Nothing was changed.")
             return 1
-        starter = self.lab.starter()
+        starter = self.folder.as_set.starter()
         self.keep_attempt()
         for name in [*sources(self.folder.path), ".hints", ".solved", ".applied"]:
             (self.folder.path / name).unlink(missing_ok=True)

@@ -39,7 +39,8 @@ class Folder:
     path: Path
 
     def __post_init__(self) -> None:
-        if self.lab.also_fits and os.path.isfile(self.path / "agent.py"):
+        self.as_set = self.lab  # on its own stage, whatever the folder now holds
+        if os.path.isfile(self.path / "agent.py"):
             self.lab = self.lab.as_worked_on((self.path / "agent.py").read_bytes())
 
     def __str__(self) -> str:

@@ -8,11 +8,6 @@ from shared.course.grading.scorecard import FAILED, NOT_RUN, PASSED
 PATIENCE = 5  # seconds of computing for one check; ours need a fraction of one
 RUNNING, SKIPPED = "running", "skipped"
 BORROWED = "Your code loads one of our stages, which earns nothing. Write it yourself."
-OUTDATED = (
-    "This folder is from an earlier release, and today's cannot load it. Your work is "
-    "as it was. Reset the lab, which keeps a copy, and carry your changes over. "
-    "docs/changelog.md says what has moved."
-)
 
 
 @dataclass
@@ -49,6 +44,7 @@ class Outcome:
 class Verdict:
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     trouble: str = ""  # why some of the checks, or all, could not be run
+    is_mistake: bool = False  # The trouble is a syntax error, and so earns a 0.
     hangs: list[int] = field(default_factory=list)
 
     def take(self, key: str = "", **news: Any) -> None:

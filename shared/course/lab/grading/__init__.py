@@ -9,9 +9,9 @@ from shared.cli import stages
 from shared.cli.flags import Parser
 from shared.commands import sandbox
 from shared.course.grading import gradescope
-from shared.course.grading.batch import Batch, Workers, add_flags, say
-from shared.course.grading.classes import Sorter
-from shared.course.lab.catalogue import all_labs
+from shared.course.grading.batch import Batch, Job, Workers, add_flags, say
+from shared.course.grading.classes import Sorter, Upload
+from shared.course.lab.catalogue import Lab, all_labs
 from shared.course.lab.grading.marking import Scheme
 from shared.course.lab.grading.submission import Finder
 from shared.course.lab.own import OwnLab, lab_at
@@ -34,13 +34,24 @@ def grade(parser: Parser, argv: Sequence[str]) -> None:
     args = parser.parse_intermixed_args(argv)
     lab = lab_at(args.lab)
     finder, usual = Finder(lab), [*lab.starter(), "lab.md", "pyproject.toml"]
+    schemes: dict[Path, Scheme] = {}  # by stage
+
+    def scheme_for(lab: Lab) -> Scheme:
+        if lab.stage not in schemes:
+            schemes[lab.stage] = Scheme(lab, batch, batch.confined, batch.weights)
+        return schemes[lab.stage]
+
+    def read(upload: Upload) -> Job:
+        submission = finder.submission(upload)
+        return partial(scheme_for(submission.lab).mark, submission)
+
     with Batch(args, Sorter(usual, [lab.name, *all_labs(), *stages.NAMES])) as batch:
-        scheme = Scheme(lab, batch, batch.confined, batch.weights)
+        scheme = scheme_for(lab)
         passes = f"{len(scheme.checks) - len(scheme.to_do)} of {len(scheme.checks)}"
         say(f"The starter passes {passes} checks, and scores 0.")
         if scheme.skipped:
             say(f"Left out, as this computer skips them: {scheme.skipped}.")
-        batch.mark_all(lambda upload: partial(scheme.mark, finder.submission(upload)))
+        batch.mark_all(read)
 
 
 def validate(parser: Parser, argv: Sequence[str]) -> None:

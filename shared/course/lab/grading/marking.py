@@ -3,11 +3,18 @@
 from dataclasses import replace
 
 from shared.course.grading.batch import Workers
-from shared.course.grading.scorecard import NOT_RUN, PASSED, Check, Scorecard, weigh
-from shared.course.lab.catalogue import THIS_RELEASE, Files, Lab, as_bytes
+from shared.course.grading.scorecard import (
+    FAILED,
+    NOT_RUN,
+    PASSED,
+    Check,
+    Scorecard,
+    weigh,
+)
+from shared.course.lab.catalogue import Files, Lab, as_bytes
 from shared.course.lab.grading.submission import UNTOUCHED, Submission
 from shared.course.lab.supervisor import Supervisor
-from shared.course.lab.verdict import BORROWED, OUTDATED, SKIPPED, Verdict
+from shared.course.lab.verdict import BORROWED, SKIPPED, Verdict
 from shared.errors import Failure
 from shared.schema import Json
 
@@ -47,25 +54,18 @@ class Scheme:
 
     def tried(self, files: Files) -> Verdict:
         data = {name: as_bytes(text) for name, text in files.items()}
-        return self.supervisor.run(
-            data | {"LAB.md": THIS_RELEASE.encode()}, self.orders
-        )
+        return self.supervisor.run(data, self.orders)
 
     def mark(self, submission: Submission) -> Scorecard:
-        ours = self.supervisor.lab
-        theirs = ours.as_worked_on(submission.files.get("agent.py", b""))
-        if theirs.stage != ours.stage:  # Its checks are not those that we have weighed.
-            note = f"on stage {theirs.number}'s code: mark it with `lab check`"
-            return Scorecard(submission.name, [], [note], "It is on another stage.")
-        verdict, notes = Verdict(trouble=submission.problem), submission.notes
-        try:
-            if not verdict.trouble:
-                verdict = self.supervisor.run(submission.files, self.orders)
-        except OSError as error:
-            return Scorecard(submission.name, [], ["grade it again"], str(error))
-        if verdict.trouble == OUTDATED:
-            note = "from an earlier release: mark it with that one, or by hand"
-            return Scorecard(submission.name, [], [note], "It cannot be loaded.")
+        name, notes = submission.name, submission.notes
+        verdict = self.supervisor.run(submission.files, self.orders)
+        if verdict.trouble:
+            status = FAILED if verdict.is_mistake else NOT_RUN
+            checks = [
+                replace(check, status=status, message=verdict.trouble)
+                for check in self.checks.values()
+            ]
+            return Scorecard(name, checks, notes, verdict.trouble)
         checks = []
         for key, check in self.checks.items():
             found = verdict.outcomes.get(key)
@@ -74,6 +74,4 @@ class Scheme:
             checks.append(replace(check, status=status, message=message, counts=counts))
         if BORROWED in [check.message for check in checks]:
             notes = ["imports our stage", *notes]
-        if verdict.trouble and verdict.failure:
-            notes.append(verdict.trouble)
-        return Scorecard(submission.name, checks, notes, verdict.trouble)
+        return Scorecard(name, checks, notes)

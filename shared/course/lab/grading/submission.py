@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from shared.cli import stages
 from shared.course.changes import MAX_SOURCE, readable
@@ -11,6 +11,7 @@ from shared.course.grading.uploads import (
     Entry,
     Place,
     Refused,
+    files_in,
     with_usual_name,
     with_zips_opened,
 )
@@ -20,8 +21,7 @@ from shared.course.lab.grading.likeness import Likeness, parses, shape_of
 from shared.text import one_line
 
 BRIEF = "LAB.md"
-SUFFIXES = (".py", ".md", ".txt", ".json", ".jsonl", ".toml", ".csv")
-MAX_LAB = 5_000_000  # bytes, in the folder that is graded
+MAX_CODE = 5_000_000  # bytes of Python, in the folder that is graded
 MAX_COPIES = 10  # that are looked into, for one that has been worked on
 LATER = [added[0] for added in stages.ADDS]  # each makes a folder look like its stage
 
@@ -32,9 +32,9 @@ SOLUTION = "equals the solution"
 @dataclass
 class Submission:
     name: str
-    files: dict[str, bytes] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    problem: str = ""  # why there is nothing to run
+    lab: Lab  # on the stage that the code is
+    files: dict[str, bytes]
+    notes: list[str]
 
 
 @dataclass
@@ -60,17 +60,11 @@ class Finder:
         self.starter = {name: as_bytes(text) for name, text in lab.starter().items()}
         changed = lab.starter().items() - lab.edited([]).items()
         answered = {file for (file, _), _ in self.likeness.answer}
-        self.to_write = answered or {n for n, _ in changed if n[-3:] == ".py"}
+        code = {name for name, _ in changed if name.endswith(".py")}
+        self.to_write = answered or code or {"agent.py"}
 
     def submission(self, upload: Upload) -> Submission:
-        try:
-            if upload.problem:
-                raise Refused(upload.problem)
-            return self.best_in(upload)
-        except Refused as why:
-            return Submission(upload.name, problem=str(why))
-
-    def best_in(self, upload: Upload) -> Submission:
+        """The newest copy that was worked on. Refused if there is none to read."""
         entries, problems = with_zips_opened(upload.entries)
         if len(self.to_write) == 1:
             entries = with_usual_name(entries, min(self.to_write), self.starter)
@@ -92,7 +86,7 @@ class Finder:
     def is_the_lab(self, copy: Copy) -> bool:
         if copy.lab not in ("", self.lab.name):
             return False
-        return bool({"agent.py", *map(str.lower, self.to_write)} & copy.files.keys())
+        return any(name.lower() in copy.files for name in self.to_write)
 
     def why_none(self, folders: list[Copy], entries: list[Entry]) -> str:
         if others := sorted({copy.lab for copy in folders} - {"", self.lab.name}):
@@ -103,15 +97,20 @@ class Finder:
             )
         names = [entry.name for entry in entries if entry.opener]
         held = one_line(", ".join(names[:20]), 100) or "no files"
-        return f"No {min(self.to_write or ['agent.py'])} was found. It holds {held}."
+        return f"No {' or '.join(sorted(self.to_write))} was found. It holds {held}."
 
     def read(
         self, upload: Upload, copy: Copy, entries: list[Entry], copies: list[Copy]
     ) -> Submission:
         usual = {name.lower(): name for name in [*self.starter, BRIEF]}
-        files = files_of(copy, entries, copies)
+        files, notes = files_of(copy, entries, copies)
         files = {usual.get(name.lower(), name): data for name, data in files.items()}
-        found = Submission(upload.name, files)
+        lab = self.lab.as_worked_on(files.get("agent.py", b""))
+        if lab is not self.lab:
+            found = Finder(lab).read(upload, copy, entries, copies)
+            found.notes.append(f"judged as stage {lab.number}, whose code it has")
+            return found
+        found = Submission(upload.name, lab, files, notes)
         self.leave_out_strays(found)
         self.supply_missing(found)
         shape = shape_of({name: readable(data) for name, data in files.items()})
@@ -148,7 +147,7 @@ def folders_in(entries: list[Entry]) -> list[Copy]:
     """In a copy of the tutorial only a lab's folder counts, and no stage does."""
     grouped: dict[Place, dict[str, Entry]] = defaultdict(dict)
     for entry in sorted(entries, key=lambda entry: entry.modified):
-        if entry.has_suffix(*SUFFIXES):
+        if entry.has_suffix(".py", ".md"):
             grouped[entry.place[:-1]][entry.name.lower()] = entry
     folders, checkouts = [], checkouts_in(entries)
     for place, files in grouped.items():
@@ -172,19 +171,17 @@ def checkouts_in(entries: list[Entry]) -> set[Place]:
     return {entry.place[:-2] for entry in entries if entry.place[-2:] == lesson}
 
 
-def files_of(copy: Copy, entries: list[Entry], copies: list[Copy]) -> dict[str, bytes]:
-    """Its code and text, with those of its subfolders that are not other copies."""
+def files_of(
+    copy: Copy, entries: list[Entry], copies: list[Copy]
+) -> tuple[dict[str, bytes], list[str]]:
+    """Its files, with those of its subfolders that are not other copies, and notes."""
     others = {other.place for other in copies} - {copy.place}
-    chosen = {}
-    for entry in sorted(entries, key=lambda entry: entry.modified):
-        if not (name := entry.path_from(copy.place)) or entry.place[:-1] in others:
-            continue
-        if "." in name.rpartition("/")[0]:  # Python could not import from there.
-            continue
-        if entry.has_suffix(".py") and entry.size > MAX_SOURCE:
+    own = [entry for entry in entries if entry.place[:-1] not in others]
+    files, notes = files_in(copy.place, own)
+    code = {name: len(data) for name, data in files.items() if name.endswith(".py")}
+    for name, size in code.items():
+        if size > MAX_SOURCE:
             raise Refused(f"{name} is over {MAX_SOURCE // 10**6} MB.")
-        if entry.has_suffix(*SUFFIXES) and entry.size <= MAX_SOURCE:
-            chosen[name] = entry
-    if sum(entry.size for entry in chosen.values()) > MAX_LAB:
-        raise Refused(f"The lab's code and text are over {MAX_LAB // 10**6} MB.")
-    return {name: entry.read() for name, entry in chosen.items()}
+    if sum(code.values()) > MAX_CODE:
+        raise Refused(f"The lab's code is over {MAX_CODE // 10**6} MB.")
+    return files, notes

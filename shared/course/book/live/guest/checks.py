@@ -19,7 +19,7 @@ from shared.course.book.live.guest.labs import folder_with
 from shared.course.lab.blame import Witness
 from shared.course.lab.checker import Trial
 from shared.course.lab.explanation import explained, not_run, settled, success
-from shared.course.lab.verdict import OUTDATED, PATIENCE, Verdict
+from shared.course.lab.verdict import PATIENCE, Verdict
 from shared.text import visible
 
 os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
@@ -85,7 +85,7 @@ def run(name: str, files: Texts, applied: str, width: int) -> dict[str, Any]:
         trial.run(Path(scratch))
     if settled(verdict, folder.lab).problem:
         rows = list(explained(verdict, folder.lab, width))
-        state = None if verdict.trouble == OUTDATED else "started"
+        state = None if verdict.trouble else "started"
     else:
         state = "applied" if applied == folder.code_print().hex() else "solved"
         rows = [success(verdict, state)]

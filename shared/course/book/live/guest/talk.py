@@ -23,9 +23,9 @@ from shared.course.book.live.guest.frames import Frame
 from shared.course.book.live.guest.page_ui import PACE, PageUI, Printed, Tape, Waiting
 from shared.course.lab.blame import Witness, unparsed
 from shared.course.lab.catalogue import write_files
-from shared.course.lab.verdict import OUTDATED, PATIENCE
+from shared.course.lab.verdict import PATIENCE
 from shared.errors import Failure
-from shared.launch import announce
+from shared.launch import announce, lacking_in_shared
 from shared.llm.endpoint import connect
 from shared.mock.engine import SLOW, Mock
 from shared.mock.server import DEFAULT_URL
@@ -83,7 +83,7 @@ class Conversation:
         except SyntaxError as error:
             return unparsed(os.path.basename(error.filename or ""), error)
         except ImportError as error:
-            return OUTDATED if f"{error.name}".startswith("shared") else str(error)
+            return lacking_in_shared(error) or str(error)
         except BaseException as error:
             return self.witness.explain(error)
         finally:
