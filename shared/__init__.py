@@ -3,4 +3,4 @@
 `cli` is the command, and `course` is the tools around the lessons.
 """
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"

@@ -67,7 +67,7 @@ def imports():
 
 def test_shared_has_no_import_cycle():
     graph = imports()
-    assert "shared.llm.stream" in graph["shared.llm.client"]
+    assert "shared.llm.stream" in graph["shared.llm.chat_api"]
     TopologicalSorter(graph).prepare()  # Its error names a cycle.
 
 
