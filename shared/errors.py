@@ -35,6 +35,9 @@ class StepCap(Failure):
 class ModelError(Failure):
     """The model gave no usable reply."""
 
+    http_status = 0  # 200 for an error inside a stream, and 0 if the server sent none
+    wait: float | None = None  # seconds before another try, where that is known
+
 
 class TooLong(ModelError):
     """The request does not fit the model's context window."""

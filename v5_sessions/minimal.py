@@ -255,6 +255,8 @@ def remember(message: Any) -> None:
 
 def add(message: Any) -> None:
     """Put a new or a saved message in the list. One with a `cut` is a summary."""
+    if "role" not in message:
+        sys.exit(f"Another program wrote {SESSION}. Name a new file.")
     if "cut" in message:
         del messages[: message["cut"]]
         messages.insert(0, {"role": "user", "content": message["content"]})

@@ -27,7 +27,7 @@ Pinocchio: build a coding agent in five small steps, with no key or network.
 Begin with `pinocchio demo`, then read lesson 1:
   {lesson}
 
-  pinocchio serve -- CMD  talk to an agent of your own, with the mock model
+  pinocchio serve -- CMD  talk to an agent of your own, on the mock or a model
   pinocchio capstone      check that agent, in any language
   pinocchio v1 ... v5     talk to a careful stage: loop, tools, permissions,
                           compaction, sessions
@@ -35,7 +35,7 @@ Begin with `pinocchio demo`, then read lesson 1:
   pinocchio diff A [B]    see what a stage adds
   pinocchio lab           find a bug in a stage, and have your fix checked
   pinocchio trace FILE    see where a session's tokens went
-  pinocchio eval [STAGE]  measure an agent on small coding tasks
+  pinocchio eval -- CMD   measure that agent, or a stage, on small tasks
   pinocchio book          the course as one web page
   pinocchio doctor        find out why something does not work
 {extras}

@@ -104,13 +104,23 @@ def parser_for(stage: int) -> Parser:
 def add_model_flags(parser: Parser) -> None:
     add = parser.add_argument
     names = f"{', '.join(PROVIDERS)} (the default)"
-    add("--provider", metavar="NAME", help=names)
+    add("--provider", type=provider_name, metavar="NAME", help=names)
     add("--model", metavar="NAME", help="needed by all but deepseek and mock")
     add("--base-url", metavar="URL", help="any server that speaks the API")
     usual = "default: messages for anthropic, responses for openai, and otherwise chat"
     add("--api", type=str.lower, choices=APIS, help=usual)
     extra = "JSON, or @FILE, to merge into each request"
     add("--extra-body", type=json_object, metavar="JSON", help=extra)
+
+
+def model_choices(args: argparse.Namespace) -> dict[str, Any]:
+    """Those of `add_model_flags` that were given, as options."""
+    names = ["provider", "model", "base_url", "api", "extra_body"]
+    return {name: vars(args)[name] for name in names if vars(args)[name] is not None}
+
+
+def provider_name(text: str) -> str:
+    return text.lower().replace(".", "").replace("-", "")
 
 
 def with_environment(given: dict[str, Any]) -> dict[str, Any]:
@@ -120,7 +130,7 @@ def with_environment(given: dict[str, Any]) -> dict[str, Any]:
         if "base_url" in given:
             provider = ""  # or its key would go to an address that is not its own
         given = {"provider": provider, "model": model, "base_url": base_url} | given
-    given["provider"] = given["provider"].lower().replace(".", "").replace("-", "")
+    given["provider"] = provider_name(given["provider"])
     return given
 
 

@@ -15,7 +15,13 @@ from pathlib import Path
 import httpx
 
 from shared.cli import stages
-from shared.cli.flags import SETTINGS, Parser, add_model_flags, with_environment
+from shared.cli.flags import (
+    SETTINGS,
+    Parser,
+    add_model_flags,
+    model_choices,
+    with_environment,
+)
 from shared.commands import process
 from shared.errors import Failure, ModelError
 from shared.llm import user
@@ -41,7 +47,7 @@ def main(argv: Sequence[str]) -> int:
     about = "Check this setup. With --provider or --base-url, make one real request."
     parser = Parser("pinocchio doctor", about)
     add_model_flags(parser)
-    given = {k: v for k, v in vars(parser.parse_args(argv)).items() if v is not None}
+    given = model_choices(parser.parse_args(argv))
     if given and not given.keys() & {"provider", "base_url"}:
         parser.error("To try a model, add --provider or --base-url")
     checks: dict[str, Callable[[], str]] = {

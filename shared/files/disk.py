@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import BinaryIO
 
-from shared.errors import FileError
+from shared.errors import FileError, UsageError
 from shared.files.diffs import lines_of
 from shared.files.names import check_exists, check_spelling
 
@@ -104,6 +104,18 @@ def write_atomically(path: Path, data: bytes) -> None:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def create_private(path: Path) -> BinaryIO:
+    """A new file to write, which only its owner can read."""
+    try:
+        return open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))
+    except FileExistsError:
+        raise UsageError(
+            f"{path} exists, and is never replaced. Name another."
+        ) from None
+    except OSError as error:
+        raise UsageError(f"Cannot create {path}: {error.strerror}.") from None
 
 
 def open_private(path: Path) -> BinaryIO:

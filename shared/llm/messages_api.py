@@ -125,7 +125,9 @@ def check_ending(reason: str | None) -> None:
         raise Transient(f"The server gave up on the reply ({reason}).")
     if reason == "refusal":
         advice = "Reword the request, or start a new conversation."
-        raise ModelError(f"The model declined to go on, so nothing was kept. {advice}")
+        error = ModelError(f"The model declined, so nothing was kept. {advice}")
+        error.http_status = 400  # The relay's agent should not try again.
+        raise error
 
 
 def part_of(block: Json) -> Part:

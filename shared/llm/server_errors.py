@@ -60,6 +60,12 @@ class Transient(ModelError):
 
 def refusal(status: int, body: str, headers: Mapping[str, str]) -> ModelError:
     """The error for a response, or for an error that came inside a stream (200)."""
+    error = explained(status, body)
+    error.http_status, error.wait = status, wait_in(headers, body)
+    return error
+
+
+def explained(status: int, body: str) -> ModelError:
     cause = cause_in(body)
     what = "an error" if status == 200 else f"HTTP {status}"
     text = f"The server sent {what}: {cause.rstrip('. ')}."
@@ -70,7 +76,7 @@ def refusal(status: int, body: str, headers: Mapping[str, str]) -> ModelError:
         if clue in body.lower() and not (passing and clue == "api key"):
             return ModelError(f"{text} {advice}")
     if passing:
-        return Transient(text, wait_in(headers, body))
+        return Transient(text)
     return ModelError(f"{text} {ADVICE.get(status, CHECK_REQUEST)}")
 
 

@@ -5,9 +5,9 @@ import json
 import sys
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import httpx
 
@@ -26,6 +26,8 @@ ERRORS = {
     "server-error": (503, "Server overloaded", {}),
     "bad-key": (401, "Authentication failed: the API key is invalid", {}),
 }
+# It is told of each whole reply: the request's body, its messages, and the reply.
+Listener = Callable[[Json, list[Message], Message], None]
 
 
 @dataclass
@@ -35,6 +37,7 @@ class Mock:
     window: int = 128_000
     pause: float = 0  # seconds between events, so that a person sees it stream
     cache: Cache = field(default_factory=Cache)  # It changes a count, never an answer.
+    listeners: list[Listener] = field(default_factory=list)
 
     @classmethod
     def for_options(cls, options: Options) -> Self:
@@ -71,10 +74,13 @@ class Mock:
         usage: Json = {"prompt_tokens": size, "completion_tokens": made}
         usage["total_tokens"] = size + made
         usage["prompt_tokens_details"] = {"cached_tokens": self.cache.read(sent)}
+        is_cut = bool(body.get("stream")) and self.strikes("cut-stream")
+        for listener in [] if is_cut else self.listeners:
+            listener(body, messages, cast(Message, message | {"usage": usage}))
         if not body.get("stream"):
             return json_response(200, wire.whole(message, usage))
         events = wire.streamed(message, usage)
-        if self.strikes("cut-stream"):
+        if is_cut:
             events = events[: len(events) // 2]
         pause = SLOW if self.strikes("slow") else self.pause
         headers = {"Content-Type": "text/event-stream"}

@@ -65,7 +65,7 @@ def menu(chat: Chat) -> str:
     return (
         "I take:\n"
         + "".join(f"  {words}\n" for words in known)
-        + "To use a real model, see docs/real-model.md."
+        + "To use a real model, see docs/real-boy.md."
     )
 
 

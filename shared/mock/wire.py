@@ -23,8 +23,11 @@ def as_sent(message: Json) -> Json:
     return message
 
 
-def whole(message: Json, usage: Json) -> Json:
-    choice = {"message": as_sent(message), "finish_reason": finish_of(message)}
+def whole(message: Json, usage: Json | None, finish: str = "") -> Json:
+    choice = {
+        "message": as_sent(message),
+        "finish_reason": finish or finish_of(message),
+    }
     return envelope("chat.completion", choice, usage)
 
 
@@ -44,8 +47,14 @@ def streamed(message: Json, usage: Json | None = None, finish: str = "") -> list
         first = {**call, "function": {"name": name, "arguments": text[:half]}}
         for piece in (first, {"function": {"arguments": text[half:]}}):
             deltas.append({"tool_calls": [{"index": index, **piece}]})
-    kind = "chat.completion.chunk"
-    chunks = [envelope(kind, {"delta": d, "finish_reason": None}) for d in deltas]
-    last = {"delta": {}, "finish_reason": finish or finish_of(message)}
-    lines = [json.dumps(chunk) for chunk in [*chunks, envelope(kind, last, usage)]]
-    return [f"data: {line}\n\n".encode() for line in [*lines, "[DONE]"]]
+    last = chunk({}, finish or finish_of(message), usage)
+    return [*map(chunk, deltas), last, b"data: [DONE]\n\n"]
+
+
+def chunk(delta: Json, finish: str | None = None, usage: Json | None = None) -> bytes:
+    choice = {"delta": delta, "finish_reason": finish}
+    return event(envelope("chat.completion.chunk", choice, usage))
+
+
+def event(data: Json) -> bytes:
+    return f"data: {json.dumps(data)}\n\n".encode()

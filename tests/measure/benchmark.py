@@ -9,10 +9,19 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
+import httpx
+
 from harness import call, say, stream
+from shared.course.serve.recorder import Recorder
+from shared.course.serve.relay import Relay
+from shared.llm import tool_result, user
+from shared.llm.endpoint import connect
+from shared.mock import wire
 from shared.mock.server import serving
+from shared.options import Options
 
 # The least that can be called an agent: no checks, no gate, no session, no screen.
 BARE = """
@@ -113,6 +122,50 @@ class Rig:
         return self.measure(self.v5(prompt=()), script=script, typed="go\n")[0]
 
 
+def relay_delay():
+    """Milliseconds added to a request of 100 kB: until its reply, or first word."""
+    messages = [user("go")]
+    for _ in range(24):
+        asked = call("read_file", path="page.txt")
+        messages += [asked, tool_result(asked["tool_calls"][0]["id"], "x" * 4000)]
+
+    def slowly(_):
+        def events():
+            first, second, *rest = wire.streamed(say("one two"))
+            yield first + second
+            time.sleep(0.05)
+            yield from rest
+
+        return httpx.Response(200, content=events())
+
+    def took(client, url, is_stream):
+        body = {"model": "m", "messages": messages, "stream": is_stream}
+        began = time.perf_counter()
+        with client.stream("POST", f"{url}/chat/completions", json=body) as response:
+            assert response.is_success
+            lines = response.iter_lines()
+            next(line for line in lines if "one" in line)
+            seconds = time.perf_counter() - began
+            list(lines)
+        return 1000 * seconds
+
+    found = []
+    for handler, is_stream in [(lambda _: stream(say("one")), False), (slowly, True)]:
+        with serving(handler) as provider, tempfile.TemporaryFile() as file:
+            relay = Relay(
+                connect(Options(base_url=provider.url, model="m")), print, 10**9
+            )
+            relay.listeners.append(Recorder(file).add)
+            headers = {"Authorization": f"Bearer {relay.token}"}
+            with serving(relay.handle) as ours, httpx.Client(headers=headers) as client:
+                pairs = [
+                    [took(client, at.url, is_stream) for at in (ours, provider)]
+                    for _ in range(101)
+                ]
+        found.append(statistics.median(a - b for a, b in pairs))
+    return found
+
+
 def growth(measure, size):
     small, large = (
         statistics.median(measure(n) for _ in range(3)) for n in (size, size * 10)
@@ -136,7 +189,9 @@ def main():
             ]
     for name, target, ratio, detail in rows:
         print(f"{name:<27}{ratio:5.2f}x  (target {target})  {detail}")
-    return any(ratio > target for _, target, ratio, _ in rows)
+    delays = relay_delay()
+    print("The relay adds {:.1f} ms, and {:.1f} ms to a first word".format(*delays))
+    return max(delays) > 10 or any(ratio > target for _, target, ratio, _ in rows)
 
 
 if __name__ == "__main__":

@@ -107,7 +107,7 @@ def test_the_cache_is_bounded_and_keeps_what_is_in_use(monkeypatch):
 
 def test_off_its_script_it_says_what_it_is():
     text = answer(user("I am tired of this"))
-    assert "script" in text and "use TOOL" in text and "real-model.md" in text
+    assert "script" in text and "use TOOL" in text and "real-boy.md" in text
 
 
 @pytest.mark.parametrize(

@@ -15,80 +15,77 @@ from shared.course.capstone.judge import STEPS, Judge
 SOLUTION = stages.ROOT / "docs/examples/one_file_agent.py"
 FIXTURES = stages.ROOT / "tests/fixtures"
 PATIENT, BRIEF = 60, 4  # seconds; brief only where a break is meant to hang
+CONTENT = '[message["content"] for message in messages]'
 # For each step: text in the solution, what replaces it, and what the judge must say.
 BREAKS = {
     "reply": ('f"Bearer {KEY}"', "KEY", "Authorization: Bearer"),
-    "history": ("[PROMPT, *messages]", "[PROMPT, messages[-1]]", "no user message"),
-    "end-of-input": ("        main()", "        main()\n    sys.exit(3)", "status 3"),
-    "stream": (
-        'print(shown, end="", flush=True)',
-        'print(shown, end="")',
-        "We waited",
+    "history": ("*paired(messages)]", "messages[-1]]", "no user message"),
+    "end-of-input": (
+        "        main()",
+        "        main()\n        sys.exit(3)",
+        "status 3",
     ),
-    "retry": ('["Retry-After"]', '["Retry"]', "told to wait 1 s"),
-    "failed-turn": ("(RuntimeError, ValueError,", "(ValueError,", "crashed"),
-    "read": ('["arguments"] += more', '["arguments"] = more', "The result lacks"),
+    "stream": ("end=end, flush=True", "end=end", "We waited"),
+    "retry": ('"Retry-After"', '"Retry"', "told to wait 1 s"),
+    "failed-turn": ("(httpx.HTTPError, RuntimeError)", "httpx.HTTPError", "crashed"),
+    "read": ('["arguments"] += piece', '["arguments"] = piece', "The result lacks"),
     "many-calls": (
-        "list(calls.values())}",
-        "list(calls.values())[:1]}",
+        "list(calls.values())",
+        "list(calls.values())[:1]",
         "no tool message",
     ),
     "reasoning": ('("content", "reasoning_content")', '["content"]', "reasoning_"),
-    "write": ('["content"].encode()', '["content"].strip().encode()', "holds"),
-    "bad-calls": ('json.dumps({"invalid_json": arguments})', "arguments", "refuses"),
+    "write": ("content.encode()", "content.strip().encode()", "holds"),
+    "bad-calls": ("if not is_object:", "if False:", "crashed"),
     "workspace": (
-        "path.is_relative_to(WORKSPACE)",
-        "str(path).startswith(str(WORKSPACE))",
+        'arguments["path"].is_relative_to(WORKSPACE):',
+        'str(arguments["path"]).startswith(str(WORKSPACE)):\n'
+        '            raise PermissionError("outside")\n'
+        '        if name == "read_file":\n'
+        "            return function(**arguments)\n"
+        "        if False:",
         "outside the workspace",
     ),
-    "step-limit": ("range(50)", "range(500)", "still going"),
-    "gate": ('.lower() not in ("y", "yes")', '[:1] != "y"', '"you must not"'),
-    "shell": (', "stderr": output', "", "the command's stderr"),
-    "isolation": ("os.environ.pop(", "os.environ.get(", "The API key"),
+    "step-limit": ("MAX_STEPS = 50", "MAX_STEPS = 500", "still going"),
+    "gate": ('.lower() in ("y", "yes")', '[:1] == "y"', '"you must not"'),
+    "shell": ("stderr=subprocess.STDOUT,", "", "the command's stderr"),
+    "isolation": ("env=env,", "", "The API key"),
     "summary": ("messages[:cut]", "messages[1:cut]", "neither a message nor"),
-    "long-turn": ('== "tool":  # A result', '== "none":  # A result', "refuses"),
-    "empty-summary": (' or not (calls or reply["content"].strip())', "", "neither"),
-    "resume": ("apply(json.loads(line))", "remember(json.loads(line))", "2 times"),
+    "long-turn": ("[PROMPT, messages, schemas()]", CONTENT, "twice the budget"),
+    "empty-summary": ("not summary.strip() or ", "", "neither"),
+    "resume": ("add(json.loads(line))", "remember(json.loads(line))", "2 times"),
     "kill": (
-        "    remember(reply)\n",
-        '    saved = "bash" not in str(reply.get("tool_calls"))\n'
-        "        remember(reply) if saved else apply(reply)\n",
+        "        remember(reply)\n",
+        '        add(reply) if "bash" in str(calls) else remember(reply)\n',
         "no tool message",
     ),
-    "torn-line": ('file.write(b"\\n")', "pass", "joined to the torn one"),
-    "saved-summary": ('remember({"summary"', 'apply({"summary"', "no summary from"),
+    "torn-line": ('file.write("\\n")', "pass", "joined to the torn one"),
+    "saved-summary": (
+        'remember({"role": "user", "content": f"Summary',
+        'add({"role": "user", "content": f"Summary',
+        "no summary from",
+    ),
 }
 # Other faults that a step is there to catch.
 FURTHER_BREAKS = [
-    ("bad-calls", 'return f"error: {error!r}"', 'return "Done. Success."', "reads as"),
+    ("bad-calls", 'f"error: {error}"', '"Done. Success."', "reads as"),
     (
         "gate",
-        '"error: the user did not approve this, so it was not done"',
-        '"Written."',
+        'raise PermissionError("the user said no, so this was not done")',
+        'return "Written."',
         "reads as",
     ),
-    (
-        "kill",
-        '"error: interrupted, so the outcome is unknown"',
-        '"\\n[exit status 0]"',
-        "reads as",
-    ),
+    ("kill", "(call, UNKNOWN)", '(call, "\\n[exit status 0]")', "reads as"),
     (
         "stream",
         "in response.iter_bytes()",
         "in (f'{line}\\n'.encode() for line in response.iter_lines())",
-        "We waited",
+        "crashed",
     ),
-    ("retry", "if not finish or not", "if not", "We waited 4 s for the same"),
-    ("workspace", '".")).resolve()\n        if', '"."))\n        if', "outside"),
-    ("gate", 'not in ("y", "yes")', 'not in ("y", "")', 'answer was ""'),
-    ("isolation", '"stdin": subprocess.DEVNULL, ', "", "We waited"),
-    (
-        "long-turn",
-        "[PROMPT, messages, tools]",
-        '[m["content"] for m in messages]',
-        "twice the budget",
-    ),
+    ("retry", "if not finish:", "if False:", "We waited 4 s for the same"),
+    ("workspace", 'arguments["path"]).resolve()', 'arguments["path"])', "outside"),
+    ("gate", 'in ("y", "yes")', 'in ("y", "")', 'answer was ""'),
+    ("isolation", "stdin=subprocess.DEVNULL,", "", "We waited"),
 ]
 
 

@@ -1,6 +1,10 @@
 """`pinocchio serve`, as a process, with the official client."""
 
+import json
+import os
 import re
+import select
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +13,7 @@ import httpx
 import openai
 import pytest
 
-from harness import Lifeline
+from harness import Lifeline, hear_ctrl_c
 from shared.cli import dispatch, stages
 
 READ = {"type": "function", "function": {"name": "read_file", "parameters": {}}}
@@ -146,3 +150,57 @@ def test_no_process_outlives_the_command(tmp_path):
 def test_a_command_that_does_not_exist_is_named(tmp_path):
     done = serve(tmp_path, "--", "no-such")
     assert done.returncode == 2 and "no program called 'no-such'" in done.stderr
+
+
+def test_a_run_is_recorded_in_a_new_private_file(tmp_path):
+    agent = ["--", sys.executable, stages.STAGES[1] / "minimal.py"]
+    done = serve(tmp_path, "--wire", *agent, typed="Read greet.py\n")
+    assert re.search(r"#2 200 .* Tokens: \d+ in \([1-9]\d* cached\)", done.stdout)
+    assert "in 2 requests" in done.stderr
+    assert done.stderr.endswith("pinocchio trace playground/run-1.jsonl\n")
+    recording = tmp_path / "playground/run-1.jsonl"
+    assert sys.platform == "win32" or recording.stat().st_mode & 0o777 == 0o600
+    before = recording.read_bytes()
+    assert serve(tmp_path, "--record", recording, *agent, typed="hi\n").returncode == 2
+    assert recording.read_bytes() == before
+
+
+def test_an_agent_that_exits_at_once_leaves_one_line_and_no_recording(tmp_path):
+    done = serve(tmp_path, "--record=r", "--", sys.executable, "-c", "exit(3)")
+    assert done.returncode == 3 and "status 3" in done.stderr.splitlines()[-1]
+    assert not (tmp_path / "r").exists()
+
+
+def test_only_flags_and_a_command_choose_a_real_model(tmp_path, monkeypatch, served):
+    monkeypatch.setenv("PINOCCHIO_BASE_URL", served.url)
+    monkeypatch.setenv("PINOCCHIO_MODEL", "m")
+    for name in ("PINOCCHIO_API_KEY", "INNOCENT"):
+        monkeypatch.setenv(name, "sk-quince-0123456789")
+    monkeypatch.setenv("DB_PASSWORD", "quince")
+    show = ["--", sys.executable, "-c", "import os; print(dict(os.environ))"]
+    assert "the mock" in serve(tmp_path, *show).stderr
+    flags = ["--base-url", served.url, "--model", "m"]
+    given = serve(tmp_path, *flags, *show).stdout
+    assert "'relay-" in given and "quince" not in given
+    assert serve(tmp_path, *flags).returncode == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists them")
+def test_ctrl_c_ends_the_agent_and_its_command_with_no_traceback(tmp_path):
+    agent = [sys.executable, stages.ROOT / "docs/examples/one_file_agent.py"]
+    argv = [sys.executable, "-m", "shared", "serve", "--cwd", ".", "--", *agent]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with (
+        Lifeline(tmp_path) as lifeline,
+        subprocess.Popen(
+            argv, cwd=tmp_path, process_group=0, preexec_fn=hear_ctrl_c, **pipes
+        ) as process,
+    ):
+        use = json.dumps({"command": f"{Lifeline.hold}; sleep 99"})
+        process.stdin.write(f"Use bash with {use}\ny\n".encode())
+        process.stdin.flush()
+        assert select.select([lifeline.end], [], [], 30)[0]
+        os.killpg(process.pid, signal.SIGINT)
+        errors = process.communicate(timeout=30)[1]
+        assert b"Stopped." in errors and b"Traceback" not in errors
+        assert lifeline.dropped()

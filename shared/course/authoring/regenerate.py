@@ -41,7 +41,8 @@ from shared.ui.drawing import PROMPT
 
 KINDS = "code|diff|minimal|run|end|fail|do|file"
 BLOCK = re.compile(rf"(<!-- ({KINDS}): (.*) -->\n)(?:```.*\n(?:.*\n)*?```\n)?")
-MINE = re.compile(r"v\d_\w+/minimal\.py|unfixed/[\w-]+")
+LANGUAGES = {".py": "python", ".diff": "diff"}
+MINE = re.compile(r"v\d_\w+/minimal\.py|unfixed/[\w-]+|docs/\w+/one_file_agent\.py")
 # Runs a script, and shows each line as the script reads it, as if it were typed then.
 ECHO = """import io, sys
 class Keyboard(io.BytesIO):
@@ -83,7 +84,8 @@ def refreshed(page: Path) -> str:
 
 def block(kind: str, what: str) -> str:
     if kind == "code":
-        language, text = "python" if ".py" in what else "text", code(*what.split())
+        suffix = Path(what.split()[0]).suffix
+        language, text = LANGUAGES.get(suffix, "text"), code(*what.split())
     elif kind == "file":
         language, text = "json", Path(what).read_text(encoding="utf-8").strip()
     elif kind in ("diff", "minimal"):
@@ -135,7 +137,8 @@ def transcript(kind: str, command: str, *lines: str) -> str:
     done = subprocess.run(argv, input=typed, env=env, stdout=PIPE, stderr=STDOUT)
     output = done.stdout.decode().replace(str(Path.cwd()), "...")
     output = re.sub(r"(?m)(?<=call last\):\n)(  .*\n)+", "  ...\n", output)
-    output = output.removesuffix("you> ")
+    if MINE.search(command):  # It is shown as it stands before the reader leaves it.
+        output = re.split(r"(?:you> )?\n(?:Tokens in \d|Your command ended)", output)[0]
     if done.returncode and NotInstalled.ADVICE in output:
         raise NotInstalled(argv[-1])
     if bool(done.returncode) != (kind == "fail"):

@@ -8,7 +8,7 @@ from shared.course.book import files
 from shared.course.book.prose import MARKDOWN, plain
 
 LESSONS = [f"{stage}/README.md" for stage in stages.NAMES]
-PATH = [*LESSONS, "docs/wire.md", "docs/does-it-work.md", "docs/still-wood.md"]
+PATH = [*LESSONS, "docs/wire.md", "docs/real-boy.md", "docs/still-wood.md"]
 EXTRAS = "v5_sessions/extras"
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from shared.commands import process
+from shared.commands.masking import ABOUT_A_SECRET, SECRET_NAME
 from shared.course.capstone.expecting import NotStarted
 
 # Keys, and whatever could send a request anywhere but to our server.
@@ -27,8 +28,13 @@ def settings(*values: object) -> dict[str, str]:
     return {f"PINOCCHIO_{name}": str(value) for name, value in pairs}
 
 
+def is_withheld(name: str) -> bool:
+    is_secret = SECRET_NAME.search(name) and not ABOUT_A_SECRET.search(name)
+    return bool(is_secret or WITHHELD.search(name))
+
+
 def environment() -> dict[str, str]:
-    kept = {k: v for k, v in os.environ.items() if not WITHHELD.search(k)}
+    kept = {k: v for k, v in os.environ.items() if not is_withheld(k)}
     if sys.platform == "win32":  # for the commands that we ask it to run
         kept["PATH"] = f"{os.path.dirname(sys.executable)};{kept.get('PATH', '')}"
     # NO_PROXY also turns off a proxy that comes from the system's own settings.

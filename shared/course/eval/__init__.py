@@ -2,20 +2,25 @@
 
 import argparse
 import json
+import shlex
+import tempfile
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from shared.cli import extras, flags
 from shared.commands import sandbox
 from shared.course.diff import locate
 from shared.course.eval import report, results, task
+from shared.course.eval.command import CommandRunner, copy_named
 from shared.course.eval.dialogue import agree, show_progress, tell
 from shared.course.eval.results import Results
 from shared.course.eval.runner import Runner
 from shared.course.eval.task import Task
 from shared.course.eval.workspace import flaw_in
 from shared.course.lab.catalogue import work_folder
+from shared.course.serve.models import add_spend_flag, choose
 from shared.errors import Failure, UsageError
 from shared.llm.endpoint import connect
 from shared.options import Options
@@ -43,11 +48,13 @@ def main(argv: Sequence[str]) -> int:
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
-    parser = flags.Parser("pinocchio eval", "Measure an agent on small coding tasks.")
+    about = "Measure an agent on small coding tasks. For your own, add: -- COMMAND..."
+    parser = flags.Parser("pinocchio eval", about)
     add = parser.add_argument
     agent = "a stage, a lab or a folder with an agent.py (default: v5)"
-    add("agent", nargs="?", default="v5", metavar="STAGE_OR_FOLDER", help=agent)
+    add("agent", nargs="?", metavar="STAGE_OR_FOLDER", help=agent)
     flags.add_model_flags(parser)
+    add_spend_flag(parser)
     tasks = "one of ours, or a folder of your own; repeat it for more (default: ours)"
     add("--task", action="append", default=[], metavar="NAME", help=tasks)
     for flag, default, meaning in [
@@ -72,7 +79,15 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     add("--validate", action="store_true", help=sound)
     add("--show", metavar="DIR", help="show an earlier result again")
     add("--compare", nargs=2, metavar=("A", "B"), help="set two results side by side")
-    args = parser.parse_args(argv)
+    end = [*argv, "--"].index("--")
+    args = parser.parse_args(argv[:end])
+    args.command = argv[end + 1 :]
+    if end == len(argv) - 1:
+        parser.error("name your command after the --, as in: -- python mine.py")
+    if args.command and (args.agent or args.extras or args.prompt):
+        parser.error("a command brings its own prompt and tools, and is not a stage")
+    if args.spend and not args.command:
+        parser.error("--spend is for a command. A stage is limited by --max-steps")
     if args.repeat > MAX_REPEAT or args.timeout > 86_400:
         parser.error(f"--repeat is {MAX_REPEAT} at most, and --timeout 86400")
     if args.json and (args.list or args.validate or args.show or args.compare):
@@ -91,30 +106,62 @@ def validate(tasks: list[Task]) -> int:
 
 
 def evaluate(args: argparse.Namespace, tasks: list[Task]) -> int:
-    agent, options = locate(args.agent), model_options(args)
-    model = connect(options).name  # A wrong flag or a missing key shows now.
-    chosen = extras.take_chosen({"extras": args.extras}, agent)["extras"]
-    prompt = task.text_in(args.prompt).strip() if args.prompt else None
-    folder = results_folder(args.out, agent)
+    options = Options(**flags.with_environment(flags.model_choices(args)))
     no_sandbox = sandbox.why_unavailable()
-    if not options.uses_mock:
-        agree(no_sandbox, len(tasks) * args.repeat * args.max_steps, args.yes)
     caps = {"max_steps": args.max_steps, "timeout": args.timeout}
-    given = flags_for(options) + [f"--with={name}" for name in chosen]
-    runner = Runner(agent, given, prompt, sandboxed=not no_sandbox, **caps)
     settings = {
-        "agent": agent.name,
-        "with": ",".join(chosen),
         "provider": options.provider,
-        "model": model,
         "api": options.api,
         "mock": options.uses_mock,
         "extra_body": options.extra_body,
-        "prompt_file": args.prompt and args.prompt.name,
-        "prompt": prompt,
-        "sandbox": runner.sandboxed,
+        "sandbox": not no_sandbox,
         **caps,
     }
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+        limits = caps | {"sandboxed": not no_sandbox}
+        runner: Runner | CommandRunner
+        if args.command:
+            copies = Path(temporary).resolve()
+            argv, model = (
+                copy_named(args.command, copies),
+                choose(options, args.spend, tell),
+            )
+            runner = CommandRunner(argv, copies, model, options.budget, **limits)
+            about: dict[str, object] = {"agent": shlex.join(args.command), "with": ""}
+            about |= {"model": model.name, "prompt_file": None, "prompt": None}
+        else:
+            runner, about = stage_runner(args, options, limits)
+        folder = results_folder(args.out, "command" if args.command else about["agent"])
+        if not options.uses_mock:
+            agree(no_sandbox, len(tasks) * args.repeat * args.max_steps, args.yes)
+        measure(args, runner, tasks, about | settings, folder)
+    return 0
+
+
+def stage_runner(
+    args: argparse.Namespace, options: Options, limits: dict[str, Any]
+) -> tuple[Runner, dict[str, object]]:
+    agent = locate(args.agent or "v5")
+    model = connect(options).name  # A wrong flag or a missing key shows now.
+    chosen = extras.take_chosen({"extras": args.extras}, agent)["extras"]
+    prompt = task.text_in(args.prompt).strip() if args.prompt else None
+    given = flags_for(options) + [f"--with={name}" for name in chosen]
+    return Runner(agent, given, prompt, **limits), {
+        "agent": agent.name,
+        "with": ",".join(chosen),
+        "model": model,
+        "prompt_file": args.prompt and args.prompt.name,
+        "prompt": prompt,
+    }
+
+
+def measure(
+    args: argparse.Namespace,
+    runner: Runner | CommandRunner,
+    tasks: list[Task],
+    settings: dict[str, Any],
+    folder: Path,
+) -> None:
     found = Results(settings, len(tasks) * args.repeat)
     folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -125,14 +172,17 @@ def evaluate(args: argparse.Namespace, tasks: list[Task]) -> int:
             print(found.as_json() if args.json else report.table(found), flush=True)
             tell("")
             tell(f"The results and each run's session are in {folder}")
-            tell("To read a session: pinocchio v5 FILE.jsonl -p /messages")
+            tell("To read one: pinocchio trace FILE.jsonl --html trace.html")
         elif not args.out and not any(folder.iterdir()):
             folder.rmdir()
-    return 0
 
 
 def run_all(
-    runner: Runner, tasks: list[Task], repeat: int, found: Results, folder: Path
+    runner: Runner | CommandRunner,
+    tasks: list[Task],
+    repeat: int,
+    found: Results,
+    folder: Path,
 ) -> None:
     for turn in range(1, repeat + 1):
         for each in tasks:
@@ -149,12 +199,6 @@ def run_all(
             tell(f"  {verdict}, after {count(run.steps, 'step')} and {run.seconds} s")
 
 
-def model_options(args: argparse.Namespace) -> Options:
-    names = ["provider", "model", "base_url", "api", "extra_body"]
-    given = {name: vars(args)[name] for name in names if vars(args)[name] is not None}
-    return Options(**flags.with_environment(given))
-
-
 def flags_for(options: Options) -> list[str]:
     return [
         f"--provider={options.provider}",
@@ -165,8 +209,8 @@ def flags_for(options: Options) -> list[str]:
     ]
 
 
-def results_folder(chosen: Path | None, agent: Path) -> Path:
-    name = f"{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3] + f"-{agent.name}"
+def results_folder(chosen: Path | None, agent: object) -> Path:
+    name = f"{datetime.now():%Y%m%d-%H%M%S-%f}"[:-3] + f"-{agent}"
     folder = chosen or work_folder() / "evals" / name
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} is in use. Give --out a new or empty folder.")

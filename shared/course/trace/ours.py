@@ -36,6 +36,8 @@ def fill(entry: Entry, data: Any) -> None:
     kind = data.get("type")
     if kind == "session":
         read_header(entry, data)
+    elif kind == "aside":  # A recording has this for a request such as a summary's.
+        read_usage(entry, [data["usage"]])
     elif count := replaced_by(data):
         read_summary(entry, data, count)
     elif kind == "compaction" and "request" in data:

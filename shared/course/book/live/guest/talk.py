@@ -115,6 +115,7 @@ class Conversation:
         from shared.course import serve  # These would slow the start of every page.
         from shared.course.book.live.guest import script
         from shared.course.capstone.program import settings
+        from shared.course.serve import models
 
         def respond(request: httpx.Request) -> httpx.Response:
             with suppress(ValueError, LookupError, TypeError):
@@ -131,7 +132,9 @@ class Conversation:
         if words[0] != "serve":
             raise Failure("This box takes only: pinocchio serve -- python mine.py")
         args = serve.parse(words[1:])[0]
-        self.mock = serve.mock_for(args)
+        if flags.model_choices(args):
+            raise Failure("A real model needs a terminal.")
+        self.mock = models.mock(args.stage, args.fault)
         places = self.workspace, args.budget, self.session
         given = settings(DEFAULT_URL, "mock-key", "mock", *places)
         status = script.run(text, given, respond, line, show, show)

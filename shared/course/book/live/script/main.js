@@ -16,7 +16,7 @@ function wake(section) {
   if (awake.has(section)) return;
   awake.add(section);
   if (section.dataset.about) whenLoaded.then(() => new Lab(section));
-  if (!slot && section.id !== "docs/teaching.md" && section.id !== "docs/wire.md") return;
+  if (!slot && !/^docs\/(teaching|wire|real-boy)\.md$/.test(section.id)) return;
   const place = section.querySelector("[data-slot=talk]");
   const talk = new Talk(scenes[place?.dataset.stage - 1] ?? { command: "", lines: [] });
   for (const command of section.querySelectorAll(".typed[data-prompt^='$'] kbd, code")) {
@@ -31,7 +31,7 @@ function offer(command, talk, slot) {
   const text = command.textContent;
   const block = command.closest("pre, p, table, ol, ul");
   const ways = [
-    [/--cwd|--provider|--with|"Run |--deny read_file|docs\//, null],
+    [/--cwd|--provider|--record|trace (playground\/(cache|run)|.*--html)|--with|"Run |--deny read_file|docs\//, null],
     [/^pinocchio v\d/, () => talk.runBelow(block, text)],
     [/^pinocchio serve.* mine\.py/, slot && (async () => (await own).talk(text, block))],
     [/^pinocchio capstone.*--core/, slot && (async () => (await own).parts.check.click())],
