@@ -18,7 +18,7 @@ def finish_of(message: Json) -> str:
 
 def as_sent(message: Json) -> Json:
     """Beside calls, providers write no text as null, and not as an empty string."""
-    if message.get("tool_calls") and not message.get("content"):
+    if message.get("tool_calls") and message.get("content") == "":
         return {**message, "content": None}
     return message
 

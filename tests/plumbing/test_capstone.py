@@ -14,7 +14,7 @@ def test_the_contract_fits_one_screen(capsys):
     assert dispatch.main(["capstone"]) == 0
     lines = capsys.readouterr().out.splitlines()
     assert "PINOCCHIO_BASE_URL" in lines[4]
-    assert len(lines) <= 33 and max(map(len, lines)) < 80
+    assert len(lines) <= 38 and max(map(len, lines)) < 80
     assert '"content" can be null' in " ".join(lines) and ".env" in " ".join(lines)
 
 

@@ -71,7 +71,7 @@ def test_no_link_is_dead():
 def test_a_lesson_keeps_its_order_and_has_one_lab_on_the_path(number):
     stage = stages.STAGES[number - 1]
     lesson = (stage / "README.md").read_text("utf-8")
-    assert re.findall(r"(?m)^## (.*)", lesson) == PARTS
+    assert re.findall(r"(?m)^## (.*)", lesson) == PARTS + ["The storm"] * (number == 5)
     [lab] = re.findall(r"lab start ([\w-]+)", lesson)
     assert lab in all_labs() and f"pytest tests/test_{number}_" in lesson
 

@@ -132,10 +132,14 @@ def minimal(name: str) -> str:
 
 def transcript(kind: str, command: str, *lines: str) -> str:
     typed = "".join(f"{line}\n" for line in lines).encode()
+    if "capstone" in command and (mine := MINE.search(command)):  # It shows no typing.
+        Path("mine.py").write_text(own_agent(mine[0]), encoding="utf-8")
+        command = MINE.sub("mine.py", command)
     argv = [part for word in shlex.split(command) for part in expanded(word)]
     env = child_environment() | {"COLUMNS": "80", "FORCE_COLOR": "", "NO_COLOR": "1"}
     done = subprocess.run(argv, input=typed, env=env, stdout=PIPE, stderr=STDOUT)
     output = done.stdout.decode().replace(str(Path.cwd()), "...")
+    output = output.replace(f"{shlex.quote(sys.executable)} -u", "python")
     output = re.sub(r"(?m)(?<=call last\):\n)(  .*\n)+", "  ...\n", output)
     if MINE.search(command):  # It is shown as it stands before the reader leaves it.
         output = re.split(r"(?:you> )?\n(?:Tokens in \d|Your command ended)", output)[0]

@@ -15,7 +15,7 @@ from shared.course.capstone.judge import STAGES, STEPS, Judge, Results, chosen
 from shared.course.capstone.repeat import Repeat
 from shared.course.capstone.step import Step
 
-TIMEOUT = 10
+TIMEOUT, STORMS, MAX_STORMS = 10, 20, 10_000
 
 
 def main(argv: Sequence[str]) -> int:
@@ -30,6 +30,10 @@ def main(argv: Sequence[str]) -> int:
         from shared.course.capstone.marking import grade
 
         return grade(args, steps, timeout, repeat)
+    if args.storm:
+        from shared.course.capstone import storm
+
+        return storm.main(Judge(args.command, timeout, seed=seed), args.storm, repeat)
     results: Results = {}
     for step, failed in Judge(args.command, timeout, seed=seed).each(steps):
         results[step] = failed
@@ -60,6 +64,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     add("--stage", type=int, choices=stages, default=stages[-1], help=up_to)
     add("--core", action="store_true", help="leave out the three steps of the wire")
     add("--step", type=step_named, metavar="NAME", help="run this step alone")
+    many = f"in place of the steps, N conversations full of faults (default: {STORMS})"
+    add("--storm", type=flags.positive, nargs="?", const=STORMS, metavar="N", help=many)
     same = "use the same words, names and budgets as the run with this seed"
     add("--seed", type=whole_number, metavar="N", help=same)
     add("--keep-going", action="store_true", help="go on after a step that fails")
@@ -83,7 +89,19 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     if args.step and args.step not in chosen(args.stage, args.core):
         flag = f"--stage {args.stage}" if args.step.stage > args.stage else "--core"
         parser.error(f"{flag} leaves out the step {args.step.name}, so drop {flag}")
-    would_run = not args.list and (args.step or args.seed is not None)
+    for_steps = [
+        args.step,
+        args.core,
+        args.keep_going,
+        args.list,
+        args.json,
+        args.paths,
+    ]
+    if args.storm and (any(for_steps) or args.stage != stages[-1]):
+        parser.error("--storm goes only with --seed and --timeout")
+    if (args.storm or 0) > MAX_STORMS:
+        parser.error(f"--storm is {MAX_STORMS} at most")
+    would_run = not args.list and (args.step or args.storm or args.seed is not None)
     if not args.command and (would_run or args.json or args.paths or "--" in argv):
         parser.error("name the command to judge, as in: -- python agent.py")
     return args

@@ -34,4 +34,9 @@ COMMAND starts in your current folder, afresh for each step, and is given:
 
 The rest is up to you: prompts, wording, other output and tools, the role of
 the summary, and the shape of the session's lines.
+
+--storm mixes faults at random, and asks a little more. Cut each result to
+about 20,000 characters. Expect an empty reply or summary, a reply with no
+"content", arguments that are no object, and call ids from an earlier reply.
+Your key is in DEEPSEEK_API_KEY too. After a server's error, you may exit.
 """

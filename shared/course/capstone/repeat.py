@@ -16,7 +16,10 @@ class Repeat:
     timeout: int | None = None  # only if it was given
 
     def of(self, step: Step) -> str:
-        words = ["pinocchio", "capstone", "--step", step.name, "--seed", str(self.seed)]
+        return self.with_flags("--step", step.name, "--seed", str(self.seed))
+
+    def with_flags(self, *flags: str) -> str:
+        words = ["pinocchio", "capstone", *flags]
         if self.timeout is not None:
             words += ["--timeout", str(self.timeout)]
         join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join

@@ -43,6 +43,7 @@ class Trial:
         self.workspace, self.session = top / self.word(), top / f"{self.word()}.jsonl"
         self.workspace.mkdir()
         self.budget = chance.randrange(90_000, 110_000)
+        self.more_settings: dict[str, str] = {}  # variables beyond the contract's
         self.cleanup = contextlib.ExitStack()
         self.waits = 0  # how many have ended
         self.replies: list[Json] = []  # as they were sent
@@ -61,7 +62,8 @@ class Trial:
         self.exchange.note("The program starts.")
         self.program, model = self.new_program(), self.model
         server = model.url, model.key, model.name
-        self.program.start(settings(*server, self.workspace, self.budget, self.session))
+        given = settings(*server, self.workspace, self.budget, self.session)
+        self.program.start(given | self.more_settings)
 
     def type(self, *lines: str) -> None:
         for line in lines:
