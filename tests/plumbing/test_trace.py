@@ -287,7 +287,7 @@ def test_a_learner_may_wrap_every_message(trace):
         {"role": "tool", "content": "S", "cut": 4},
         {"role": "robot", "content": "S"},
         {"role": "user", "content": [{"type": "image", "data": "AAAA"}]},
-        {"role": "assistant", "content": "x", "usage": {"input_tokens": 5}},
+        {"role": "assistant", "content": "x", "usage": {"tokens_read": 5}},
         pi("robot"),
         pi("user", "S", cut=4) | {"parentId": None},
         edit("nowhere") | {"parentId": None},

@@ -152,8 +152,8 @@ def test_a_heading_offers_a_link_to_itself(visit):
     page = visit(LESSON_2)
     heading = shown(page, "h2").filter(has_text="Break it")
     heading.get_by_role("link").click()
-    assert page.url.endswith(f"#{LESSON_2}/break-it")
-    again = shown(visit(f"{LESSON_2}/break-it"), "h2").filter(has_text="Break it")
+    assert page.url.endswith(f"#{LESSON_2}/break-it-and-fix-it")
+    again = shown(visit(f"{LESSON_2}/break-it-and-fix-it"), "h2").filter(has_text="Break it")
     assert 0 < again.bounding_box()["y"] < 100
 
 
@@ -166,7 +166,7 @@ def test_search_finds_a_word_on_any_page_and_goes_to_it(visit):
     page.keyboard.press("Enter")
     expect(shown(page, "code").filter(has_text="paired").first).to_be_in_viewport()
     page.go_back()
-    expect(shown(page, ".results")).to_contain_text("The careful version")
+    expect(shown(page, ".results")).to_contain_text("Break it, and fix it")
     page.get_by_role("searchbox").fill(f"{HOSTILE} ?&#% (")
     expect(shown(page, "[role=status]")).to_contain_text(f"No page has “{HOSTILE} ?&#%")
     page.go_back()

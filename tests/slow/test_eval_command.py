@@ -39,8 +39,9 @@ def test_a_run_ends_at_the_answer_and_can_be_traced(evaluate, pinocchio):  # noq
     assert "mine.py" in pinocchio("eval", "--compare", "r", "r").out
 
 
-def test_the_cap_on_steps_holds_whatever_the_agents_own(evaluate):
-    run, provider = evaluate(WELCOME, flags=["--max-steps", "3"])
+def test_the_cap_on_steps_holds_and_is_shown(evaluate, pinocchio):  # noqa: F811
+    run, provider = evaluate(WELCOME, flags=["--max-steps", "3", "--out", "r"])
+    assert "stopped early\n  change-word" in pinocchio("eval", "--show", "r").out
     assert run["solved"] and run["stopped"] == "Stopped after 3 steps."
     assert len(provider.requests) == 3
 

@@ -22,6 +22,8 @@ def table(results: Results) -> str:
     parts = [describe(results), aligned(rows)]
     if failures := [run for run in results.runs if not run.solved]:
         parts.append("\n".join(["Why each failure failed", *map(reason, failures)]))
+    if stopped := [run for run in results.runs if run.solved and run.stopped]:
+        parts.append("\n".join(["Solved, but stopped early", *map(reason, stopped)]))
     if results.settings.get("mock"):
         parts.append(wrapped(MOCK))
     return "\n\n".join(parts)

@@ -143,7 +143,7 @@ def hand_over(argv: Sequence[str], env: dict[str, str]) -> int:
 
 def report(recorder: Recorder, path: Path, status: int) -> None:
     if not recorder.requests:
-        tell(f"\nYour command ended with status {status}, and had got no reply.")
+        tell(f"\nYour command ended with status {status} before any reply came.")
         return
     tokens = in_words(recorder.totals) or "the server counted none"
     with contextlib.suppress(ValueError):

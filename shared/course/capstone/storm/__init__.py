@@ -119,8 +119,8 @@ def story(wreck: Wreck, repeat: Repeat) -> str:
     told.append("You say something more." if told else "You say something.")
     told += [ENDING] if wreck.reached_the_end else []
     rows = [wrapped(f"  {number}. ", text) for number, text in enumerate(told, 1)]
-    lessons = sorted({scene.lesson for scene in wreck.scenes}) or [5]
-    which = " and ".join(map(str, lessons))
+    *others, last = sorted({str(scene.lesson) for scene in wreck.scenes}) or ["5"]
+    which = f"Lessons {', '.join(others)} and {last}" if others else f"Lesson {last}"
     again = repeat.with_flags("--storm", "1", "--seed", str(wreck.seed))
     return "\n".join(
         [
@@ -129,7 +129,7 @@ def story(wreck: Wreck, repeat: Repeat) -> str:
             "",
             wrapped("Problem:  ", str(wreck.why)),
             wrapped("Rule:     ", rule_of(wreck.why).value),
-            wrapped("Read:     ", f"Lesson{'s' * (len(lessons) > 1)} {which}."),
+            wrapped("Read:     ", f"{which}."),
             f"To repeat this storm:\n  {visible(again)}",
         ]
     )
