@@ -89,7 +89,7 @@ def test_the_commands_in_a_lessons_prose_run(tmp_path, monkeypatch):
 def test_each_stage_command_on_a_page_has_real_flags(tmp_path, monkeypatch):
     """Those for a real model cannot be run here, but they can be parsed."""
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "steady.json").write_text("{}")
+    (tmp_path / "temperature.json").write_text("{}")
     text = "".join(
         regenerate.BLOCK.sub("", p.read_text("utf-8")) for p in PAGES.values()
     )
