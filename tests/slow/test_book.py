@@ -1,5 +1,6 @@
 """The book in headless Chromium, with the network off."""
 
+import json
 import re
 from itertools import permutations
 
@@ -16,6 +17,7 @@ from shared.course.book.prose import rendered
 HOSTILE = "<img src=x onerror=alert(1)></pre><script>alert(1)</script>"
 PROJECTOR = {"width": 1280, "height": 720}
 ZOOMED = {"width": 853, "height": 480}  # the same, at 150%
+SMALL = {"width": 731, "height": 411}  # and at 175%
 PHONE = {"width": 360, "height": 700}
 LESSON_2 = "v2_tools/README.md"
 # Visits each address at once, and gives those at which `check` returns something.
@@ -25,6 +27,20 @@ SURVEY = """([addresses, check]) => addresses.flatMap((address) => {
     const section = document.querySelector("main > section:not([hidden])");
     return check(section) ? [address] : [];
 })"""
+DECKS = [
+    f"{kind}/{start}/{end}"
+    for kind in ("diff", "minimal")
+    for start, end in [
+        ("nothing", "v1"),
+        *permutations(["v1", "v2", "v3", "v4", "v5"], 2),
+    ]
+]
+# Whether nothing covers the element, at its top or at its bottom.
+IS_CLEAR = """(element) => {
+    const { left, top, bottom } = element.getBoundingClientRect();
+    const at = (y) => document.elementFromPoint(left + 5, y);
+    return [top + 2, bottom - 2].every((y) => element.contains(at(y)));
+}"""
 in_both_forms = pytest.mark.parametrize("book", ["plain", "live"], indirect=True)
 
 
@@ -76,6 +92,28 @@ def ids(page, selector):
     return page.locator(selector).evaluate_all("all => all.map(x => x.id)")
 
 
+def slides_of(page, deck):
+    """The address of each slide of one deck."""
+    decks = json.loads(
+        page.locator(f"#{deck.split('/')[0]}").get_attribute("data-decks")
+    )
+    return [f"{deck}/{number + 1}" for number in range(len(decks[deck]))]
+
+
+def printed(page):
+    """The words that are on the page while it is printed."""
+    page.evaluate("""() => addEventListener("beforeprint", () => {
+        window.printed = document.body.innerText; })""")
+    page.emulate_media(media="print")
+    page.pdf()
+    return page.evaluate("printed")
+
+
+def terminal_titles(capsys, *words):
+    assert dispatch.main(["diff", *words]) == 0
+    return re.findall(r"(?m)^== (.+?)(?:  \(\d+ of \d+\))?$", capsys.readouterr().out)
+
+
 def test_the_path_leads_from_the_front_page_to_the_last_by_keyboard(visit):
     page = visit()
     page.get_by_role("link", name="Begin with lesson 1").press("Enter")
@@ -106,6 +144,25 @@ def test_every_link_is_a_link_and_leads_somewhere(visit):
     own = set(links) - set(ids(page, "[id]"))
     assert len(links) > 300
     assert where(page, sorted(own), "section => section.id === 'missing'") == []
+
+
+def test_a_link_to_a_file_that_is_not_installed_is_words_that_name_it(browser):
+    text = "[Our *limits*](../tests/absent.py) and [the gate](gate.md)"
+    page = browser.new_page()
+    page.set_content(rendered("docs/a.md", text, []))
+    assert page.locator("a").all_inner_texts() == ["the gate"]
+    words = "Our limits (tests/absent.py in the repository) and the gate"
+    assert page.inner_text("p") == words
+    page.close()
+
+
+def test_in_a_clone_every_link_of_the_markdown_is_a_link(visit):
+    page = visit()
+    text = page.locator("main").text_content()
+    assert re.findall(r"\(\S+ in the repository\)", text) == []
+    prose = page.locator(".page :is(p, li, td)").evaluate_all("""all => all.flatMap(
+        block => [...block.childNodes].map(node => node.data ?? ""))""")
+    assert [words for words in prose if re.search(r"\]\(|\]\[", words)] == []
 
 
 def test_the_install_leads_to_the_readmes_own_steps(visit):
@@ -153,8 +210,25 @@ def test_a_heading_offers_a_link_to_itself(visit):
     heading = shown(page, "h2").filter(has_text="Break it")
     heading.get_by_role("link").click()
     assert page.url.endswith(f"#{LESSON_2}/break-it-and-fix-it")
-    again = shown(visit(f"{LESSON_2}/break-it-and-fix-it"), "h2").filter(has_text="Break it")
+    again = shown(visit(f"{LESSON_2}/break-it-and-fix-it"), "h2").filter(
+        has_text="Break it"
+    )
     assert 0 < again.bounding_box()["y"] < 100
+
+
+@in_both_forms
+@pytest.mark.parametrize("width", [360, 700, 701, 731, 900, 1280])
+def test_the_bar_fits_and_hides_no_heading_or_title(visit, width):
+    page = visit("", {"width": width, "height": 411})
+    headings = ids(page, ".page :is(h1, h2, h3, h4)[id]")
+    is_hidden = f"""section => !({IS_CLEAR})(
+        section.querySelector(".slide:not([hidden]) h2")
+        ?? document.getElementById(location.hash.slice(1)))"""
+    lesson = [name for name in headings if name.startswith((LESSON_2, "start/"))]
+    assert len(lesson) > 5
+    assert where(page, lesson + slides_of(page, "diff/v2/v3"), is_hidden) == []
+    assert page.evaluate("bar.scrollWidth <= bar.clientWidth")
+    assert page.get_by_role("searchbox").bounding_box()["width"] > 70
 
 
 @in_both_forms
@@ -164,13 +238,36 @@ def test_search_finds_a_word_on_any_page_and_goes_to_it(visit):
     page.keyboard.type("What is PAIRED()?")
     expect(shown(page, ".results")).to_contain_text("5. Sessions")
     page.keyboard.press("Enter")
-    expect(shown(page, "code").filter(has_text="paired").first).to_be_in_viewport()
+    expect(shown(page, "h1")).to_have_text("5. Sessions")
+    top = "[...CSS.highlights.get('found')][0].getBoundingClientRect().top"
+    assert 100 < page.evaluate(top) < PROJECTOR["height"] - 100
     page.go_back()
     expect(shown(page, ".results")).to_contain_text("Break it, and fix it")
     page.get_by_role("searchbox").fill(f"{HOSTILE} ?&#% (")
     expect(shown(page, "[role=status]")).to_contain_text(f"No page has “{HOSTILE} ?&#%")
     page.go_back()
     expect(shown(page, "h1")).to_have_text("Pinocchio")
+
+
+@pytest.mark.parametrize(
+    ("typed", "written"),
+    [
+        ('"torn"', "torn"),
+        ("“torn line”", "torn line"),
+        ("'torn'", "torn"),
+        ("summarize", "summarise"),
+        ("behavior", "behaviour"),
+        ("license", "licence"),
+    ],
+)
+def test_search_minds_neither_quotes_nor_american_spelling(visit, typed, written):
+    page, found = visit(), []
+    for query in (written, typed):
+        page.get_by_role("searchbox").fill(query)
+        found.append(shown(page, ".results li").all_inner_texts())
+    assert found[0] == found[1] != []
+    marked = page.evaluate("[...CSS.highlights.get('found')].join(' ').toLowerCase()")
+    assert written.split()[0] in marked
 
 
 def test_search_unfolds_the_answer_that_it_found(visit):
@@ -195,19 +292,15 @@ def test_copying_a_command_gives_just_the_command(visit):
 @in_both_forms
 def test_a_printed_lesson_is_whole_dark_on_white_and_has_no_bar(visit):
     page = visit(LESSON_2, {"width": 680, "height": 900}, color_scheme="dark")
-    page.evaluate("""() => addEventListener("beforeprint", () => {
-        window.printed = document.body.innerText; })""")
-    page.emulate_media(media="print")
-    page.pdf()
-    printed = page.evaluate("printed")
+    paper = printed(page)
     source = (stages.ROOT / LESSON_2).read_text("utf-8")
     source = re.sub(
         r"(?ms)^```text.*?^```|<!--.*?-->|</?(details|summary)>", "", source
     )
     source = re.sub(r"(?m)^```\w+|^you>|^\d\. |\]\([^)]*\)", "", source)
-    words = iter(re.findall(r"[A-Za-z]+", printed))
+    words = iter(re.findall(r"[A-Za-z]+", paper))
     assert [w for w in re.findall(r"[A-Za-z]+", source) if w not in words] == []
-    assert printed.startswith("2. Tools") and "Theme" not in printed
+    assert paper.startswith("2. Tools") and "Theme" not in paper
     assert shown(page, "details[open]").count() == 0
     expect(page.locator("body")).to_have_css("color", "rgb(0, 0, 0)")
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
@@ -225,6 +318,53 @@ def test_every_table_fits_and_no_page_scrolls_sideways(visit, viewport):
     assert where(page, addresses, is_wide) == []
 
 
+def test_on_a_phone_a_transcript_keeps_its_columns_and_scrolls(visit):
+    page = visit("v4_compaction/README.md", PHONE)
+    table = shown(page, "pre").filter(has_text="Which turn cost most")
+    assert table.evaluate("pre => (pre.scrollLeft = 50, pre.scrollLeft)") == 50
+    wraps = """section => [...section.querySelectorAll("pre:not(.sh, .jsonl)")]
+        .flatMap(pre => [...pre.childNodes].filter(node => node.data))
+        .some(node => {
+            const range = new Range();
+            range.selectNode(node);
+            const rows = new Set([...range.getClientRects()].map(box => box.top));
+            return rows.size > node.data.split("\\n").length;
+        })"""
+    assert where(page, ids(page, ".page"), wraps) == []
+
+
+@pytest.mark.parametrize("viewport", [PHONE, SMALL], ids=str)
+def test_a_long_line_of_a_diff_never_goes_on_left_of_its_indentation(visit, viewport):
+    page = visit("diff", SMALL)
+    page.get_by_role("button", name="Side by side").click()
+    page.set_viewport_size(viewport)
+    is_wrong = """section => [...section.querySelectorAll(".slide:not([hidden]) div")]
+        .filter(line => line.matches(".lines > *"))
+        .some(line => {
+            const range = new Range();
+            range.selectNodeContents(line);
+            const [first, ...rest] = range.getClientRects();
+            const letter = parseFloat(getComputedStyle(line).fontSize) * 0.6;
+            const indent = line.textContent.search(/\\S/) * letter;
+            const wrapped = rest.filter(box => box.top > first.top + 5);
+            return wrapped.some(box => box.left < first.left + indent + 1);
+        })"""
+    assert where(page, slides_of(page, "diff/v1/v5"), is_wrong) == []
+
+
+@pytest.mark.parametrize("first", ["", NO_STORAGE], ids=["storage", "refused"])
+def test_the_chosen_layout_outlasts_a_reload_and_a_zoom(visit, first):
+    page = visit("diff/v2/v3", first=first)
+    expect(shown(page, ".old .same").first).to_be_visible()
+    page.get_by_role("button", name="One column").click()
+    page.get_by_role("button", name="Theme").click()
+    page.set_viewport_size(ZOOMED)
+    page.reload()
+    page.set_viewport_size(PROJECTOR)
+    expect(shown(page, "[aria-pressed=true]")).to_have_text("One column")
+    assert shown(page, ".old .same").count() == 0
+
+
 @pytest.mark.parametrize("first", ["", NO_STORAGE], ids=["storage", "refused"])
 def test_the_theme_follows_the_system_until_it_is_chosen(visit, first):
     page = visit(first=first, color_scheme="dark")
@@ -239,11 +379,68 @@ def test_keys_step_through_a_diff_except_in_a_text_box(visit):
     page = visit("v3_permissions/README.md")
     page.locator("#bar").get_by_text("Careful diff").click()
     expect(shown(page, "h2")).to_have_text("agent.py: Agent.run")
-    for key, number in [("PageDown", 2), ("ArrowRight", 3), ("PageUp", 2)]:
+    page.set_viewport_size({"width": 1280, "height": 1400})  # No slide need scroll.
+    forward = ["PageDown", "ArrowRight", "ArrowDown", "Space"]
+    back = ["Shift+Space", "ArrowUp", "ArrowLeft", "PageUp"]
+    for key, number in zip([*forward, *back, "Space"], "234543212", strict=True):
         page.keyboard.press(key)
-        assert page.url.endswith(f"#diff/v2/v3/{number}")
+        assert page.url.endswith(f"#diff/v2/v3/{number}"), key
     page.get_by_role("searchbox").press("ArrowLeft")
     expect(shown(page, "output")).to_contain_text("2 of")
+
+
+def test_space_on_a_button_or_a_fold_does_one_thing(visit):
+    page = visit("diff/v2/v3", {"width": 1280, "height": 1400})
+    for key, number in [("Space", 2), ("Space", 3), ("Shift+Space", 2)]:
+        page.get_by_role("button", name="Next").press(key)
+        assert page.url.endswith(f"#diff/v2/v3/{number}")
+    page.get_by_role("button", name="One column").click()
+    page.keyboard.press("Space")
+    assert page.url.endswith("#diff/v2/v3/3")
+    has_fold = "section => section.querySelector('.slide:not([hidden]) summary')"
+    page = visit(where(page, slides_of(page, "minimal/v4/v5"), has_fold)[0])
+    address = page.url
+    shown(page, "summary").press("Space")
+    assert shown(page, "details[open]").count() == 1 and page.url == address
+
+
+def test_the_other_kind_of_diff_opens_at_the_same_stages(visit):
+    page = visit("diff/v1/v5/7")
+    page.locator("#bar").get_by_text("Minimal diff").click()
+    expect(page).to_have_url(re.compile("#minimal/v1/v5$"))
+    page.get_by_role("group", name="From").get_by_text("nothing").click()
+    expect(shown(page, ".choice [aria-current=true]")).to_have_text(["nothing", "v5"])
+    page.locator("#bar").get_by_text("Careful diff").click()
+    expect(page).to_have_url(re.compile("#diff/nothing/v5$"))
+
+
+def test_every_deck_has_the_terminals_hunks_in_its_order(visit, capsys):
+    page = visit("diff")
+    for deck in DECKS:
+        kind, *ends = deck.replace("nothing/", "").split("/")
+        flags = ["--minimal"] * (kind == "minimal")
+        page.evaluate("window.titles = []")
+        note = (
+            "x => titles.push(x.querySelector('.slide:not([hidden]) h2').textContent)"
+        )
+        where(page, slides_of(page, deck), note)
+        assert page.evaluate("titles") == terminal_titles(capsys, *ends, *flags), deck
+
+
+def test_the_workshops_first_diff_is_a_link_to_its_slides(visit):
+    page = visit("docs/teaching.md")
+    page.get_by_role("link", name="pinocchio diff v1 --minimal --step").first.click()
+    expect(shown(page, ".slide h2")).to_have_text("minimal.py: turn")
+    expect(shown(page, ".choice [aria-current=true]")).to_have_text(["nothing", "v1"])
+
+
+def test_a_printed_diff_has_every_slide_in_order(visit, capsys):
+    page = visit("diff/v4/v5/3")
+    paper = printed(page)
+    assert paper.startswith("Careful diff, from v4 to v5") and "Next →" not in paper
+    assert re.findall(r"(?m)^\w+\.py: .+", paper) == terminal_titles(capsys, "v5")
+    page.emulate_media(media="screen")
+    expect(shown(page, ".slide")).to_have_count(1)
 
 
 def test_a_diff_has_a_list_of_files_and_two_layouts(visit):
@@ -266,7 +463,8 @@ def test_the_first_changed_line_of_a_slide_is_on_a_zoomed_screen(visit):
         .flatMap(([name, deck]) => deck.map((_, index) => `${name}/${index + 1}`))""")
     is_below = """section => section
         .querySelector(".slide:not([hidden]) :is(.added, .removed)")
-        .getBoundingClientRect().top > innerHeight - 30"""
+        .getBoundingClientRect().top
+        > section.querySelector(".controls").getBoundingClientRect().top - 20"""
     assert len(slides) > 150
     for layout in ["One column", "Side by side"]:
         page.get_by_role("button", name=layout).click()
@@ -281,11 +479,13 @@ CLICKER = """(decks) => decks.flatMap((deck) => {
     for (let last; last !== location.hash + scrollY; ) {
         last = location.hash + scrollY;
         const top = Math.max(bar.getBoundingClientRect().bottom, 0);
+        const controls = document.querySelector(".deck:not([hidden]) .controls");
+        const bottom = Math.min(controls.getBoundingClientRect().top, innerHeight);
         const lines = ":not([hidden]) > .slide:not([hidden]) :is(.added, .removed)";
         for (const line of document.querySelectorAll(lines)) {
             const box = line.getBoundingClientRect();
             all.add(line);
-            if (box.top >= top - 1 && box.bottom <= innerHeight + 1) seen.add(line);
+            if (box.top >= top - 1 && box.bottom <= bottom + 1) seen.add(line);
         }
         const key = new KeyboardEvent("keydown", { key: "PageDown", bubbles: true });
         document.body.dispatchEvent(key);
@@ -299,12 +499,36 @@ CLICKER = """(decks) => decks.flatMap((deck) => {
     "viewport", [PROJECTOR, {"width": 640, "height": 360}, PHONE], ids=str
 )
 def test_a_clicker_shows_every_changed_line_of_every_diff(visit, viewport):
-    pairs = permutations(range(1, 6), 2)
-    decks = [f"{kind}/v{a}/v{b}" for a, b in pairs for kind in ("diff", "minimal")]
     page = visit("diff", viewport)
-    assert page.evaluate(CLICKER, decks) == []
+    assert page.evaluate(CLICKER, DECKS) == []
     at, total = shown(page, "output").inner_text().split(" of ")
     assert at == total
+
+
+# Notes the changed lines of the slide on show, and which can be seen. Gives the place.
+LOOK = f"""() => {{
+    const lines = ".slide:not([hidden]) :is(.added, .removed)";
+    for (const line of diff.querySelectorAll(lines)) {{
+        window.seen.set(line, window.seen.get(line) || ({IS_CLEAR})(line));
+    }}
+    return [location.hash, scrollY];
+}}"""
+
+
+@pytest.mark.parametrize("viewport", [PROJECTOR, SMALL], ids=str)
+def test_a_mouse_that_stays_still_steps_through_a_whole_diff(visit, viewport):
+    page = visit("diff/v2/v3/1", viewport)
+    slides = slides_of(page, "diff/v2/v3")
+    box = page.get_by_role("button", name="Next").bounding_box()
+    page.evaluate("window.seen = new Map()")
+    places = []
+    while (place := page.evaluate(LOOK)) not in places:
+        places.append(place)
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    assert page.url.endswith(f"#{slides[-1]}")
+    assert len(places) > len(slides), "No slide was tall enough to scroll."
+    missed = "[...seen].filter(([, was]) => !was).map(([line]) => line.textContent)"
+    assert page.evaluate(missed) == []
 
 
 def test_an_addition_is_routed_and_searched_and_its_script_runs(visit, tmp_path):

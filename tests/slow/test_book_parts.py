@@ -11,6 +11,7 @@ import pytest
 from shared.cli import stages
 from shared.course import changes
 from shared.course.book.code import code_block
+from shared.course.book.diffs import deck_of
 from shared.course.book.pages import page_sections
 from shared.course.book.prose import rendered
 
@@ -37,6 +38,20 @@ def test_a_diffs_totals_are_gits(a, b):
 def test_a_command_is_set_apart_from_its_prompt_and_comment(language, text, commands):
     html = code_block(text, language).replace("&#x27;", "'")
     assert re.findall(r"(?s)<kbd>(.*?)</kbd>", html) == commands
+
+
+@pytest.mark.parametrize(
+    ("words", "deck"),
+    [
+        ("v1 --step", "diff/nothing/v1"),
+        ("v3 --step --minimal", "minimal/v2/v3"),
+        ("v2 v5", "diff/v2/v5"),
+        ("v2 build-v2", None),
+        ("mine.py v3", None),
+    ],
+)
+def test_a_diff_command_leads_only_to_slides_that_show_the_same(words, deck):
+    assert deck_of(f"pinocchio diff {words}") == deck
 
 
 def test_a_link_to_any_file_or_folder_of_the_project_adds_its_page():

@@ -2,6 +2,8 @@
 
 import functools
 import json
+import re
+from collections.abc import Iterable
 from html import escape
 from itertools import groupby, product
 
@@ -13,13 +15,15 @@ from shared.text import count
 
 KINDS = {"+": "added", "-": "removed", " ": "same"}
 CONTEXT = 3  # unchanged lines above the first change. Any more are folded.
-CONTROLS = (
+BUTTONS = (
     '<span class="layouts" role="group" aria-label="Layout">'
     '<button data-layout="two">Side by side</button>'
     '<button data-layout="one">One column</button></span>'
     '<span class="steps"><button data-step="-1">&larr; Back</button>'
     '<output></output><button data-step="1">Next &rarr;</button></span>'
 )
+ENDS = {stage.name[:2]: stage for stage in stages.STAGES}
+STARTS = {"nothing": None, **ENDS}
 lines_of = functools.cache(coloured)
 LEFT_OUT = "minimal.py and the mock's script.py are left out."
 
@@ -30,8 +34,8 @@ def diff_section(is_minimal: bool) -> str:
     slides: dict[str, int] = {}  # Many pairs of stages share a hunk. It is stored once.
     decks: dict[str, list[int]] = {}
     index = ""
-    for a, b in product(stages.STAGES, repeat=2):
-        name = f"{kind}/{a.name[:2]}/{b.name[:2]}"
+    for start, end in product(STARTS, ENDS):
+        name, a, b = f"{kind}/{start}/{end}", STARTS[start], ENDS[end]
         changed = [changes.minimal(a, b)] if is_minimal else changes.changes(a, b)
         hunks = [hunk for each in changed for hunk in changes.hunks(each)]
         deck = [slide(hunk, sentence(changes.docstring_of(hunk))) for hunk in hunks]
@@ -39,16 +43,32 @@ def diff_section(is_minimal: bool) -> str:
         decks[name] = [slides.setdefault(html, len(slides)) for html in deck]
         index += f'<nav class="files" aria-label="Files" data-of="{name}">'
         index += f"{file_list(name, hunks)}<i>{LEFT_OUT * (not is_minimal)}</i></nav>"
-    links = "".join(f'<a data-stage="{s[:2]}">{s[:2]}</a>' for s in stages.NAMES)
-    choices = "".join(
-        f'<span class="choice" role="group" aria-label="{x}"><i>{x}</i>{links}</span>'
-        for x in ("From", "to")
-    )
+    title = "Minimal diff" if is_minimal else "Careful diff"
     articles = "".join(f'<article class="slide" hidden>{s}</article>' for s in slides)
+    controls = choice("From", STARTS) + choice("to", ENDS) + BUTTONS
     return (
         f'<section class="deck" id="{kind}" data-decks="{escape(json.dumps(decks))}">'
-        f'<div class="controls"><h1>{kind.title()}</h1>{choices}{CONTROLS}</div>'
-        f"{index}{articles}</section>"
+        f'<h1>{title}</h1>{index}{articles}<div class="controls">{controls}</div>'
+        '<div class="handout"></div></section>'
+    )
+
+
+def deck_of(command: str) -> str | None:
+    """The address of the slides that show what a `pinocchio diff` of stages shows."""
+    flags = r"(?: --(?:minimal|step|side-by-side))*"
+    found = re.fullmatch(rf"pinocchio diff(?: (v[1-5]))? (v[1-5]){flags}", command)
+    if not found:
+        return None
+    start, end = found.groups()
+    start = start or list(STARTS)[int(end[1]) - 1]
+    return f"{'minimal' if '--minimal' in command else 'diff'}/{start}/{end}"
+
+
+def choice(label: str, names: Iterable[str]) -> str:
+    links = "".join(f'<a data-stage="{name}">{name}</a>' for name in names)
+    return (
+        f'<span class="choice" role="group" aria-label="{label}">'
+        f"<i>{label}</i>{links}</span>"
     )
 
 

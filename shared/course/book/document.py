@@ -47,13 +47,13 @@ def document(addition: Addition = NOTHING) -> str:
     names = list(chain(*groups().values()))
     front = front_parts(names)
     sections = [*page_sections(names), diff_section(True), diff_section(False)]
-    theme = joined([read("script/theme.js")])
+    early = joined([read("script/preferences.js")])
     script = joined([addition.script, *(read(f"script/{x}.js") for x in SCRIPTS)])
     return Template(read("book.html")).substitute(
         front,
-        policy=policy([theme, script], addition.policy),
+        policy=policy([early, script], addition.policy),
         style="".join(read(f"style/{name}.css") for name in STYLES) + addition.style,
-        theme=theme,
+        early=early,
         nav=addition.nav,
         front=addition.front,
         contents=contents(),

@@ -14,6 +14,7 @@ from markdown_it.token import Token
 
 from shared.course.book import files
 from shared.course.book.code import code_block, inline_code
+from shared.course.book.diffs import deck_of
 
 MARKDOWN = MarkdownIt("commonmark").enable("table")
 # The only HTML that a lesson may hold. Any other is shown as text.
@@ -36,24 +37,33 @@ def rendered(name: str, text: str, names: list[str]) -> str:
         elif token.type == "ours":
             token.type = "html_block"
         for child in token.children or []:
-            adapt_inline(child, name, names)
+            adapt_inline(child, name)
+        adapt_links(token.children or [], name, names)
     return str(MARKDOWN.renderer.render(tokens, MARKDOWN.options, {}))
 
 
-def adapt_inline(token: Token, page: str, names: list[str]) -> None:
+def adapt_inline(token: Token, page: str) -> None:
     if token.type == "html_inline" and token.content != "<br>":
         token.type = "text"
     elif token.type == "image":
         embed(token, page)
-    elif token.type == "link_open":
-        if address := address_of(str(token.attrs.pop("href")), page, names):
-            token.attrSet("href", address)
     elif token.type == "code_inline":
         html = inline_code(token.content)
-        if diff := re.match(r"pinocchio diff v([2-5])( --minimal)?", token.content):
-            deck = f"{'minimal' if diff[2] else 'diff'}/v{int(diff[1]) - 1}/v{diff[1]}"
+        if deck := deck_of(token.content):
             html = f'<a href="#{deck}">{html}</a>'
         token.type, token.content = "html_inline", html
+
+
+def adapt_links(line: list[Token], page: str, names: list[str]) -> None:
+    """An installed copy lacks some files. A link to one becomes words that name it."""
+    ends = [token for token in line if token.type in ("link_open", "link_close")]
+    for start, end in zip(ends[::2], ends[1::2], strict=True):
+        link = str(start.attrs["href"])
+        if address := address_of(link, page, names):
+            start.attrSet("href", address)
+        else:
+            start.type = end.type = "text"
+            end.content = f" ({resolved(link, page)} in the repository)"
 
 
 def address_of(link: str, page: str, names: list[str]) -> str | None:

@@ -26,11 +26,17 @@ function markPlace(section) {
   }
 }
 
-// From lesson 3, the diffs open at stage 3.
+// From lesson 3, the diffs open at stage 3. From one diff, the other has the same stages.
+function stagesFor(path) {
+  const pair = path.match(/^(?:diff|minimal)\/(\w+\/v[1-5])/);
+  if (pair) return pair[1];
+  const stage = Number(path.match(/\bv([1-5])/)?.[1] ?? 2);
+  return stage === 1 ? "nothing/v1" : `v${stage - 1}/v${stage}`;
+}
+
 function aimDecks(path) {
-  const stage = Math.max(Number(path.match(/.*\bv([1-5])/)?.[1] ?? 1), 2);
   for (const link of document.querySelectorAll("[data-deck]")) {
-    link.hash = `${link.dataset.deck}/v${stage - 1}/v${stage}`;
+    link.hash = `${link.dataset.deck}/${stagesFor(path)}`;
   }
 }
 

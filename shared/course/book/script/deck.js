@@ -1,22 +1,31 @@
 // The diffs: one slide at a time, by an address such as #diff/v2/v3/4.
-const STEPS = { ArrowLeft: -1, PageUp: -1, ArrowRight: 1, PageDown: 1 };
+const FORWARD = ["ArrowRight", "ArrowDown", "PageDown", " "];
+const BACK = ["ArrowLeft", "ArrowUp", "PageUp"];
 const all = (selector, root) => [...root.querySelectorAll(selector)];
-let place = null; // the deck's name, the slide's number, and how many there are
+let place = null; // the deck on show, its slides, and which of them the reader is at
 
 function placeOf(section, path) {
   const [, name, digits] = path.match(/^(.*?)(?:\/(\d+))?\/?$/);
   const deck = name === section.id ? `${name}/v1/v2` : name;
-  const slides = JSON.parse(section.dataset.decks)[deck] ?? [];
+  const stored = all(".slide", section);
+  const slides = (JSON.parse(section.dataset.decks)[deck] ?? []).map((index) => stored[index]);
   const number = Number(digits ?? 1);
-  const slide = all(".slide", section)[slides[number - 1]];
-  return slide ? { deck, number, total: slides.length, slide } : null;
+  const slide = slides[number - 1];
+  return slide ? { section, deck, slides, number, slide } : null;
+}
+
+// The part of the window that neither the bar nor the controls cover.
+function clearView() {
+  const top = Math.max(document.getElementById("bar").getBoundingClientRect().bottom, 0);
+  const bottom = place.section.querySelector(".controls").getBoundingClientRect().top;
+  return { top, bottom };
 }
 
 function showSlide(section) {
   for (const slide of all(".slide", section)) slide.hidden = slide !== place.slide;
-  section.querySelector("output").value = `${place.number} of ${place.total}`;
-  // In a small window the controls make way for the change.
-  if (place.slide.getBoundingClientRect().bottom > innerHeight) place.slide.scrollIntoView();
+  section.querySelector("output").value = `${place.number} of ${place.slides.length}`;
+  // In a small window the list of files makes way for the change.
+  if (place.slide.getBoundingClientRect().bottom > clearView().bottom) place.slide.scrollIntoView();
 }
 
 function showChoices(section) {
@@ -38,20 +47,31 @@ function showChoices(section) {
 
 // A slide that is taller than the window is shown to its end first.
 function step(by) {
-  const { top, bottom } = place.slide.getBoundingClientRect();
-  const unseen = by > 0 ? bottom - innerHeight : -top;
-  if (unseen > 1) return scrollBy(0, by * Math.min(unseen + 50, innerHeight * 0.6));
-  const number = Math.min(Math.max(place.number + by, 1), place.total);
+  const [slide, view] = [place.slide.getBoundingClientRect(), clearView()];
+  const unseen = by > 0 ? slide.bottom - view.bottom : view.top - slide.top;
+  if (unseen > 1) return scrollBy(0, by * Math.min(unseen + 50, (view.bottom - view.top) * 0.7));
+  const number = Math.min(Math.max(place.number + by, 1), place.slides.length);
   if (number === place.number) return;
   history.replaceState(null, "", `#${place.deck}/${number}`);
   dispatchEvent(new Event("hashchange"));
 }
 
-function chooseLayout(layout) {
-  document.body.classList.toggle("side-by-side", layout === "two");
-  for (const button of all("[data-layout]", document)) {
-    button.ariaPressed = button.dataset.layout === layout;
-  }
+function stepFor({ key, target, shiftKey, altKey, ctrlKey, metaKey }) {
+  if (altKey || ctrlKey || metaKey) return 0;
+  if (target.closest("input, textarea, select, [contenteditable], #contents")) return 0;
+  if (BACK.includes(key) || (key === " " && shiftKey)) return -1;
+  if (key === " " && target.closest("button, summary")) return 0; // Space presses those.
+  return FORWARD.includes(key) ? 1 : 0;
+}
+
+// Decks share their slides, so those of one deck are copied, to be printed in its order.
+function fillHandout({ section, deck, slides }) {
+  const [, start, end] = deck.split("/");
+  const title = section.querySelector("h1").cloneNode(true);
+  title.append(`, from ${start} to ${end}`);
+  const copies = slides.map((slide) => slide.cloneNode(true));
+  for (const copy of copies) copy.hidden = false;
+  section.querySelector(".handout").replaceChildren(title, ...copies);
 }
 
 addEventListener("arrive", (event) => {
@@ -64,17 +84,16 @@ addEventListener("arrive", (event) => {
   showSlide(section);
 });
 addEventListener("keydown", (event) => {
-  if (event.target.closest("input, textarea, select, [contenteditable]")) return;
-  if (!place || !STEPS[event.key] || event.altKey || event.ctrlKey || event.metaKey) return;
+  const by = place && stepFor(event);
+  if (!by) return;
   event.preventDefault();
-  step(STEPS[event.key]);
+  step(by);
 });
-addEventListener("click", ({ target }) => {
-  if (target.matches(".deck [data-step]")) step(Number(target.dataset.step));
-  if (target.matches(".deck [data-layout]")) chooseLayout(target.dataset.layout);
+addEventListener("click", ({ target, detail: clicks }) => {
+  if (!place) return;
+  // After the mouse, Space should step, and not press the same button again.
+  if (clicks) target.closest("button, summary")?.blur();
+  if (target.matches("[data-step]")) step(Number(target.dataset.step));
 });
-// A zoom or a turned phone changes which layout can be read.
-const wide = matchMedia("(min-width: 1000px)");
-const fitLayout = () => chooseLayout(wide.matches ? "two" : "one");
-wide.addEventListener("change", fitLayout);
-fitLayout();
+addEventListener("beforeprint", () => place && fillHandout(place));
+addEventListener("afterprint", () => place?.section.querySelector(".handout").replaceChildren());

@@ -7,7 +7,25 @@ const page = document.getElementById("search");
 const textOf = (block) => block.textContent.replace(/\s+/g, " ");
 // "What is paired()?" is a search for paired.
 const QUESTION = /^((what|where|how|why|is|are|does|do|an?|the)\s+)+(?=\S)|\(\)|[`?]/g;
-const split = (query) => query.toLowerCase().replace(QUESTION, "").split(/\s+/).filter(Boolean);
+const QUOTES = /["“”]|(?<!\w)['‘’]|['‘’](?!\w)/g;
+// Either spelling finds both: summarize and summarise, color and colour, license and licence.
+const SPELLINGS = [
+  [/(?<=[a-z]{3}[iy])[sz]/g, "[sz]"],
+  [/(?<=[a-z]{3})ou?r/g, "ou?r"],
+  [/(?<=licen)[cs]/g, "[cs]"],
+];
+
+// A regular expression for each word of the query.
+function split(query) {
+  const words = query.toLowerCase().replace(QUOTES, " ").trim().replace(QUESTION, "");
+  return words.split(/\s+/).filter(Boolean).map(patternFor);
+}
+
+function patternFor(word) {
+  let pattern = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  for (const [letters, either] of SPELLINGS) pattern = pattern.replace(letters, either);
+  return new RegExp(pattern, "i");
+}
 
 // The first block under each heading that has all the words.
 function hitsIn(section, words) {
@@ -16,8 +34,8 @@ function hitsIn(section, words) {
   for (const block of section.querySelectorAll(BLOCKS)) {
     if (block.matches(":is(h2, h3)[id]")) heading = block;
     if (hits.at(-1)?.heading === heading || block.closest("nav, .cards")) continue;
-    const text = textOf(block).toLowerCase();
-    if (words.every((word) => text.includes(word))) hits.push({ section, heading, block });
+    const text = textOf(block);
+    if (words.every((word) => word.test(text))) hits.push({ section, heading, block });
   }
   return hits;
 }
@@ -57,7 +75,7 @@ function result({ section, heading, block }, query) {
 function excerpt(block, query) {
   const words = textOf(block).trim().split(" ");
   const [wanted] = split(query);
-  const start = Math.max(words.findIndex((word) => word.toLowerCase().includes(wanted)) - 10, 0);
+  const start = Math.max(words.findIndex((word) => wanted.test(word)) - 10, 0);
   const end = start + 28;
   return `${start ? "… " : ""}${words.slice(start, end).join(" ")}${words[end] ? " …" : ""}`;
 }
@@ -68,12 +86,11 @@ function mark(root, words) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
     const node = walker.currentNode;
-    const text = node.data.toLowerCase();
     for (const word of words) {
-      for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
+      for (const found of node.data.matchAll(new RegExp(word, "gi"))) {
         const range = new Range();
-        range.setStart(node, Math.min(at, node.length));
-        range.setEnd(node, Math.min(at + word.length, node.length));
+        range.setStart(node, found.index);
+        range.setEnd(node, found.index + found[0].length);
         ranges.push(range);
       }
     }
