@@ -46,21 +46,28 @@ def serving(handler: Handler) -> Iterator[Server]:
             server.shutdown()
 
 
+def diverted(method: str, path: str, url: str) -> httpx.Response | None:
+    """The answer to any request but the one that asks the model."""
+    route = path.partition("?")[0].rstrip("/")
+    if (method, route) == ("GET", "/v1/models"):
+        return json_response(200, {"object": "list", "data": [MODEL]})
+    advice = f"POST your JSON to {url}/chat/completions"
+    if route != "/v1/chat/completions":
+        return error(404, advice)
+    return None if method == "POST" else error(405, advice)
+
+
 class Connection(BaseHTTPRequestHandler):
     server: Server
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     timeout = 30
 
-    def do_GET(self) -> None:
-        if self.route() == "/v1/models":
-            self.send(json_response(200, {"object": "list", "data": [MODEL]}))
-        else:
-            self.misdirected()
-
     def do_POST(self) -> None:
-        if self.route() != "/v1/chat/completions":
-            return self.misdirected()
+        if other := diverted(self.command, self.path, self.server.url):
+            if not other.is_error:
+                return self.send(other)
+            return self.send_error(other.status_code, other.json()["error"]["message"])
         try:
             body = self.read_body()
         except OverflowError:
@@ -72,14 +79,7 @@ class Connection(BaseHTTPRequestHandler):
         request = httpx.Request("POST", url, headers=headers, content=body)
         self.send(self.server.handler(request))
 
-    def route(self) -> str:
-        return self.path.partition("?")[0].rstrip("/")
-
-    def misdirected(self) -> None:
-        status = 405 if self.route() == "/v1/chat/completions" else 404
-        self.send_error(status, f"POST your JSON to {self.server.url}/chat/completions")
-
-    do_PUT = do_PATCH = do_DELETE = do_OPTIONS = do_HEAD = misdirected
+    do_GET = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = do_HEAD = do_POST
 
     def read_body(self) -> bytes:
         if "chunked" not in self.headers.get("Transfer-Encoding", "").lower():

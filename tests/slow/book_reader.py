@@ -50,8 +50,14 @@ class Reader:
         self.context.on("request", self.note_request)
         self.page = self.context.new_page()
         self.page.add_init_script(first)
+        self.answer, self.asked = "", []  # An answer of None cancels.
+        self.page.on("dialog", self.reply)
         self.page.on("pageerror", lambda error: self.trouble.append(error))
         self.page.on("console", lambda message: self.trouble.append(message.text))
+
+    def reply(self, dialog):
+        self.asked.append(dialog.message)
+        dialog.dismiss() if self.answer is None else dialog.accept(self.answer)
 
     def note_request(self, request):
         if not request.url.startswith((self.url, "data:", "blob:")):
@@ -60,6 +66,12 @@ class Reader:
     def go(self, address):
         self.page.goto(f"{self.url}#{address}")
         return self.page.locator(f'section[id="{address}"]')
+
+    def drop(self, target, name, text):
+        make = "([name, text]) => { const data = new DataTransfer();"
+        make += " data.items.add(new File([text], name)); return data }"
+        data = self.page.evaluate_handle(make, [name, text])
+        target.dispatch_event("drop", {"dataTransfer": data})
 
     def wait_for_python(self):
         self.page.locator("html[data-python=ready]").wait_for(state="attached")
@@ -73,17 +85,18 @@ class Reader:
         return talk.press("reset")
 
     def own(self, number):
-        return Bench(
-            self.go(f"{stages.NAMES[number - 1]}/README.md").locator("[data-slot=own]")
-        )
+        """The sixth is the chapter on the wire."""
+        pages = [*(f"{name}/README.md" for name in stages.NAMES), "docs/wire.md"]
+        return Bench(self.go(pages[number - 1]).locator("[data-slot=own]"))
 
     def lab(self, name):
         return Bench(self.go(f"lab/{name}"))
 
 
 class Box:
-    def __init__(self, section):
-        self.section, self.root = section, section.locator(self.ROOT)
+    def __init__(self, section, which=""):
+        self.section, self.ROOT = section, self.ROOT + which
+        self.root = section.locator(self.ROOT)
         self.wait()
 
     def wait(self):
@@ -122,6 +135,10 @@ class Talk(Box):
     def file(self, name):
         self.choose("Files and session").part("files").select_option(name)
         return self.part("file").input_value()
+
+    def create(self, name, reader):
+        reader.answer = name
+        return self.choose("Files and session").press("create")
 
     def save(self, name, text):
         self.file(name)
@@ -171,8 +188,19 @@ class Bench(Box):
     def paste(self, text):
         self.part("editor").evaluate("(box, text) => ace.edit(box).onPaste(text)", text)
 
+    def copy(self, label, action="Open"):
+        """The newest with that label."""
+        self.part("copies").evaluate("fold => (fold.open = true)")
+        row = self.part("copies").locator("li").filter(has_text=label).first
+        row.get_by_role("button", name=action).click()
+        return self.wait()
+
+    @property
+    def report(self):
+        return self.part("report").inner_text()
+
     def check(self):
-        return self.press("check").part("report").inner_text()
+        return self.press("check").report
 
     def talk(self):
         self.press("talk")

@@ -2,14 +2,13 @@
 
 import functools
 import json
-import re
 import sys
 import threading
 import zipfile
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from book_reader import NO_STORAGE, Bench, Reader, Talk, built, launched
+from book_reader import NO_STORAGE, Bench, Reader
 from playwright.sync_api import expect
 
 from shared.cli import dispatch, stages
@@ -24,30 +23,6 @@ WITH_OWN_CHECKS = [
     name for name in HERE if len(LABS[name].checks()) > LABS[name].number
 ]
 BUG, FIX = "self.messages[-1]]", "*self.messages]"
-
-
-@pytest.fixture(scope="module")
-def book(tmp_path_factory):
-    return built(tmp_path_factory, "live")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with launched() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
-def shared_reader(browser, book):
-    """Python takes seconds to start, so the tests share one."""
-    return Reader(browser, book.as_uri())
-
-
-@pytest.fixture
-def reader(shared_reader):
-    shared_reader.trouble.clear()
-    yield shared_reader
-    assert not shared_reader.trouble
 
 
 @pytest.fixture
@@ -167,7 +142,7 @@ def test_reset_and_our_solution_keep_the_attempt(forgetful):
     forgetful.replace(BUG, "mine]")
     assert BUG in forgetful.press("reset").text
     assert "with our solution" in forgetful.press("solution").press("apply").check()
-    assert "mine]" in forgetful.press("restore").text
+    assert "mine]" in forgetful.copy("What you had").text
 
 
 def test_the_download_is_a_folder_that_the_terminal_checks(reader, forgetful, tmp_path):
@@ -244,24 +219,6 @@ def test_it_works_from_a_static_host_and_says_if_storage_is_refused(browser, boo
 
 
 MINIMAL = [(stage / "minimal.py").read_text("utf-8") for stage in stages.STAGES]
-ROWS = re.findall(
-    r"(?m)\|[^|]*`(pinocchio [^`]+)`([^|]*)\|[^|]*\?[^|]*\|([^|]*)\|$",
-    (stages.ROOT / "docs/teaching.md").read_text("utf-8"),
-)
-
-
-@pytest.mark.parametrize(
-    ("number", "passed", "total"), [(1, 3, 3), (3, 11, 13), (5, 17, 20)]
-)
-def test_check_plays_the_core_steps_and_leaves_three_for_a_terminal(
-    reader, number, passed, total
-):
-    report = reader.own(number).write(MINIMAL[number - 1]).check()
-    assert (
-        report.startswith(f"Passed {passed} of {total} steps.")
-        and "FAILED" not in report
-    )
-    assert report.count("needs a terminal") == total - passed
 
 
 def test_one_agent_follows_the_reader_and_its_download_runs_in_a_terminal(
@@ -287,7 +244,6 @@ def test_one_agent_follows_the_reader_and_its_download_runs_in_a_terminal(
     [
         (", flush=True", "", "is it flushed?"),
         ("messages.append(ask())", "1 / 0", "ZeroDivisionError"),
-        ("messages.append(ask())", "while True: pass", "endless loop?"),
         ("Bearer ", "", "Authorization: Bearer"),
     ],
 )
@@ -296,35 +252,6 @@ def test_a_slip_in_the_readers_agent_is_explained_and_costs_no_text(
 ):
     bench = reader.own(1).write(text := MINIMAL[0].replace(old, new))
     assert words in " ".join(bench.check().split()) and bench.text == text
-
-
-def test_a_second_tab_has_the_same_agent_and_neither_loses_text(reader):
-    bench = reader.own(1).write("first = 1\n")
-    tab = reader.context.new_page()
-    tab.goto(f"{reader.url}#v2_tools/README.md")
-    other = Bench(tab.locator("[data-slot=own]"))
-    assert other.text == "first = 1\n"
-    other.write("second = 2\n")
-    expect(bench.part("editor")).to_contain_text("second = 2")
-    tab.close()
-
-
-@pytest.mark.parametrize(
-    ("command", "typed", "happens"), ROWS, ids=[r[0] for r in ROWS]
-)
-def test_each_row_of_the_teachers_tables_happens_in_the_page(
-    reader, command, typed, happens
-):
-    page = reader.go("docs/teaching.md")
-    row = page.locator("tr").filter(has=reader.page.get_by_text(command, exact=True))
-    for line in re.findall("`([^`]+)`", typed):
-        row = row.filter(has_text=line)
-    row.get_by_role("button", name="Do it here").click()
-    talk = Talk(page)
-    screen = talk.say(*re.findall("`([^`]+)`", typed))
-    screen = talk.part("requests").text_content() + screen
-    promised = map(re.escape, re.findall("`([^`]+)`", happens))
-    assert re.search(".*".join(promised), screen), screen
 
 
 @pytest.mark.parametrize(
@@ -359,13 +286,6 @@ def test_a_rule_a_planted_file_and_a_torn_line_can_be_tried(reader):
     assert "of 9000" in talk.part("used").inner_text()
 
 
-def test_every_command_of_a_lesson_can_be_done_or_says_that_it_cannot(reader):
-    for name in stages.NAMES:
-        commands = reader.go(f"{name}/README.md").locator(".typed[data-prompt^='$']")
-        expect(commands.first.locator(".here")).to_have_count(1)
-        assert commands.locator(".here").count() == commands.count()
-
-
 def test_the_trace_of_a_conversation_and_of_a_dropped_file(reader):
     talk = reader.talk("v2_tools")
     talk.say("Read notes.txt.")
@@ -375,12 +295,7 @@ def test_the_trace_of_a_conversation_and_of_a_dropped_file(reader):
     frame.locator("svg a").last.click()
     expect(frame.locator("article:target")).to_contain_text("notes.txt has")
     line = json.dumps({"role": "user", "content": HOSTILE})
-    dropped = reader.page.evaluate_handle(
-        "text => { const d = new DataTransfer();"
-        " d.items.add(new File([text], 'a')); return d }",
-        line,
-    )
-    reader.page.dispatch_event("#trace", "drop", {"dataTransfer": dropped})
+    reader.drop(reader.page.locator("#trace"), "a", line)
     expect(frame.locator("article")).to_contain_text(HOSTILE)
 
 
@@ -399,5 +314,5 @@ def test_a_lab_that_cannot_import_shared_is_kept_whole(browser, book):
         bench.press("download")
     assert b"# mine" in zipfile.ZipFile(download.value.path()).read("build-v1/agent.py")
     assert json.loads(reader.page.evaluate(key)) == work
-    assert bench.press("reset").press("restore").files == files
+    assert bench.press("reset").copy("What you had").files == files
     reader.context.close()

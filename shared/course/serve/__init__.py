@@ -20,10 +20,9 @@ from shared.course.serve.log import Log
 from shared.course.serve.recorder import Recorder
 from shared.errors import UsageError
 from shared.files.disk import create_private
-from shared.llm.usage import in_words
 from shared.mock.server import DEFAULT_PORT, Server, serving
 from shared.options import Options
-from shared.text import count, visible
+from shared.text import visible
 
 
 def main(argv: Sequence[str]) -> int:
@@ -145,10 +144,9 @@ def report(recorder: Recorder, path: Path, status: int) -> None:
     if not recorder.requests:
         tell(f"\nYour command ended with status {status} before any reply came.")
         return
-    tokens = in_words(recorder.totals) or "the server counted none"
     with contextlib.suppress(ValueError):
         path = path.absolute().relative_to(Path.cwd())
-    tell(f"\nTokens in {count(recorder.requests, 'request')}: {tokens}.")
+    tell(f"\n{recorder.tally()}")
     tell(f"To see where they went: pinocchio trace {shlex.quote(path.as_posix())}")
 
 

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from typing import IO
 
 from shared.llm import Message
-from shared.llm.usage import NAMES, Counts, counts
+from shared.llm.usage import NAMES, Counts, counts, in_words
 from shared.schema import Json
+from shared.text import count
 
 FIELDS = {"role", "content", "tool_calls", "tool_call_id", "usage", "cut_short"}
 FIELDS |= {"reasoning_content", "reasoning"}
@@ -40,6 +41,10 @@ class Recorder:
             if not self.file.closed:  # A slow reply can outlast the run.
                 self.record(offers_tools(body), messages, reply)
                 self.file.flush()
+
+    def tally(self) -> str:
+        tokens = in_words(self.totals) or "the server counted none"
+        return f"Tokens in {count(self.requests, 'request')}: {tokens}."
 
     def record(self, has_tools: bool, messages: list[Message], reply: Message) -> None:
         if self.has_tools and not has_tools:  # as for a summary

@@ -26,10 +26,13 @@ MODULES = (
     "trace",
     "panels",
     "store",
+    "playground",
     "talk",
     "editor",
+    "copies",
     "lab",
     "own",
+    "offers",
     "main",
 )
 

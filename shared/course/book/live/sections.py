@@ -8,9 +8,11 @@ from string import Template
 
 from shared.cli import stages
 from shared.cli.flags import FAULTS
-from shared.course.book.contents import LESSONS, title_of
+from shared.course.book.contents import LESSONS, PATH, title_of
 from shared.course.book.document import read
 from shared.course.book.prose import rendered
+from shared.course.capstone.judge import STEPS
+from shared.course.capstone.step import WIRE
 from shared.course.demo import script_of
 from shared.course.lab.catalogue import Lab, all_labs
 from shared.mock.chat import Run
@@ -80,4 +82,9 @@ def templates() -> str:
     talk = Template(read("live/talk.html"))
     filled = talk.substitute(scenes=escape(json.dumps(scenes)), faults=faults)
     first = escape(stages.example("first_request.py"))
-    return filled + Template(read("live/bench.html")).substitute(first=first)
+    steps = [
+        {"name": s.name, "stage": s.stage, "isCore": s.name not in WIRE} for s in STEPS
+    ]
+    about = {"steps": steps, "pages": [*PATH, "docs/teaching.md"]}
+    bench = Template(read("live/bench.html"))
+    return filled + bench.substitute(first=first, course=escape(json.dumps(about)))

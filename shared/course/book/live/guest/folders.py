@@ -20,7 +20,7 @@ def texts_in(folder: Path) -> Texts:
     return texts
 
 
-def fill(folder: Path, texts: Texts) -> Path:
+def fill(folder: Path, texts: Texts, enter: bool = False) -> Path:
     """Make the folder hold these files and no others."""
     os.chdir(Path.home())  # We may be standing in it.
     shutil.rmtree(folder, ignore_errors=True)
@@ -28,6 +28,8 @@ def fill(folder: Path, texts: Texts) -> Path:
     for name, text in texts.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(text.encode(errors="surrogateescape"))
+    if enter:
+        os.chdir(folder)
     return folder
 
 

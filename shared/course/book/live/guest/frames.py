@@ -20,6 +20,8 @@ def frame_for(event: Event, width: int, pace: float) -> Frame:
             return {"wait": pace / 5}
         case "printed":
             return {"stream": "printed", "text": visible(event["text"])}
+        case "typed" if not event["prompt"]:  # A learner's agent prints its own.
+            return {"stream": "printed", "text": visible(event["text"]) + "\n"}
         case "wire_request":
             return {"request": whole(event["body"], event["first_new"])}
         case "wire_reply" | "request":

@@ -25,10 +25,19 @@ def start(name: str, solved: bool) -> dict[str, Any]:
 
 
 def compare(name: str, files: Texts) -> list[Row]:
+    changes = folder_with(name, files).differences()
+    return difference(
+        {change.file: (change.before, change.after) for change in changes}
+    )
+
+
+def difference(versions: dict[str, tuple[str, str]]) -> list[Row]:
+    """Each file has the learner's text, and then ours."""
     rows: list[Row] = []
-    for change in folder_with(name, files).differences():
-        lines = quoted(unified(change.before, change.after))
-        rows += [[(change.file, "bold")], *(row[1:] for row in lines), []]
+    for file, (theirs, ours) in versions.items():
+        if theirs != ours:
+            lines = quoted(unified(theirs, ours))
+            rows += [[(file, "bold")], *(row[1:] for row in lines), []]
     return rows or [[("Your code is the same as ours.", "")]]
 
 

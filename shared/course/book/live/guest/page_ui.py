@@ -19,7 +19,7 @@ PACE = 0.015  # seconds between the pieces of a reply
 class Tape:
     """All that the user has done since the agent started."""
 
-    inputs: list[list[Any]]  # each is ["line", text], or a setting and its value
+    inputs: list[list[Any]]  # ["line", text], ["end", None], or a setting and its value
     stops: list[int]  # Stop was pressed after this many events
     seen: int  # how many events the page has shown
     width: int
@@ -74,6 +74,8 @@ class PageUI(UI):
             if kind == "line":
                 self.emit("typed", prompt=prompt, text=value)
                 return str(value)
+            if kind == "end":
+                raise EOFError
             self.settings[kind](value)
 
 

@@ -46,6 +46,19 @@ export function pressOnly(group, value) {
   for (const tab of group.children) tab.setAttribute("aria-pressed", tab.value === value);
 }
 
+// `take` is given a file that is dropped on `target`, and nothing around it is.
+export function takeDrops(target, take) {
+  target.addEventListener("dragover", (event) => event.preventDefault());
+  target.addEventListener("drop", (event) => {
+    if (!event.dataTransfer.files.length) return;
+    event.preventDefault();
+    event.stopPropagation();
+    take(event.dataTransfer.files[0]);
+  });
+}
+
+export const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+
 export function saveAs(name, data) {
   const href = URL.createObjectURL(new Blob([data]));
   Object.assign(element("a"), { href, download: name }).click();

@@ -3,28 +3,65 @@ import { element, onChoice, pressOnly, rowElements, saveAs } from "./dom.js";
 
 export const isSession = (name) => name.endsWith(".jsonl");
 
+// Why no file can have this name, or nothing if one can.
+function objectionTo(name, others) {
+  const isPlain = (part) => /^[^\\\p{Cc}]{1,60}$/u.test(part) && !/^\.\.?$/.test(part);
+  if (!name.split("/").every(isPlain)) return "Use a name such as todo.txt or src/app.py, with up to 60 letters in each part.";
+  const file = others.find((other) => name.startsWith(`${other}/`));
+  if (file) return `${file} is a file, so it cannot hold another.`;
+  if (others.some((other) => other.startsWith(`${name}/`))) return `${name} is a folder already.`;
+}
+
 export class Panels {
-  // `saved` is told of a file that the reader has changed.
+  // `saved` is told of a file that the reader has changed. Its text is null if it is deleted.
   constructor(parts, saved) {
-    this.parts = parts;
+    Object.assign(this, { parts, saved });
     onChoice(parts.tabs, (name) => this.open(name));
     parts.requests.onchange = () => this.drawRequest();
-    parts.files.onchange = () => this.drawFile();
-    parts.save.onclick = () => saved(parts.files.value, (this.shown = parts.file.value));
-    parts.fetch.onclick = () => saveAs(parts.files.value, parts.file.value);
-    parts.create.onclick = () => {
-      const name = prompt("The new file's name")?.trim();
-      if (name) saved(name, this.files[name] ?? "");
+    parts.files.onchange = () => this.choose(parts.files.value);
+    parts.save.onclick = () => this.save();
+    parts.fetch.onclick = () => saveAs(this.name, parts.file.value);
+    parts.create.onclick = () => this.create(prompt("The new file's name")?.trim());
+    parts.erase.onclick = () => {
+      if (!this.name || !confirm(`Delete ${this.name}?`)) return;
+      parts.file.value = this.shown;
+      saved(this.name, null);
     };
     this.clear();
     this.open("request");
   }
 
   clear() {
-    this.files = null;
+    this.files = this.name = null;
+    this.forgetRequests();
+  }
+
+  forgetRequests() {
     this.requests = [];
     this.parts.requests.replaceChildren(new Option("Nothing has been sent yet"));
     this.parts.request.replaceChildren();
+  }
+
+  get isTyping() {
+    return Boolean(this.name) && this.parts.file.value !== this.shown;
+  }
+
+  save() {
+    this.shown = this.parts.file.value;
+    if (this.name) this.saved(this.name, this.shown);
+  }
+
+  choose(name) {
+    if (this.isTyping && confirm(`Save your changes to ${this.name}?`)) this.save();
+    this.drawFile(name);
+  }
+
+  create(name) {
+    if (!name || !this.files) return;
+    const objection = objectionTo(name, Object.keys(this.files));
+    if (objection) return alert(objection);
+    if (!Object.hasOwn(this.files, name)) this.saved(name, "");
+    this.choose(name);
   }
 
   open(name) {
@@ -56,22 +93,22 @@ export class Panels {
     request.scrollTop = (request.querySelector(".as-new")?.offsetTop ?? 0) - 60;
   }
 
+  // It shows the file that has changed, unless the reader is typing in another.
   setFiles(files) {
     const before = this.files ?? files;
     const names = Object.keys(files);
     const changed = names.find((name) => files[name] !== before[name] && !isSession(name));
-    const chosen = changed ?? (this.parts.files.value || "greet.py");
-    const isTyping = this.files && this.parts.file.value !== this.shown;
     this.files = files;
-    if (isTyping) return;
-    this.parts.files.replaceChildren(...names.map((n) => new Option(n, n, false, n === chosen)));
-    this.drawFile();
+    this.parts.files.replaceChildren(...names.map((name) => new Option(name, name)));
+    if (this.isTyping) this.parts.files.value = this.name;
+    else this.drawFile([changed, this.name, "greet.py", ...names].find((name) => names.includes(name)));
   }
 
-  drawFile() {
+  drawFile(name = "") {
     const { file, files } = this.parts;
-    file.value = this.files?.[files.value] ?? "";
-    file.scrollTop = isSession(files.value) ? file.scrollHeight : 0;
+    files.value = this.name = name;
+    file.value = this.files[name] ?? "";
+    file.scrollTop = isSession(name) ? file.scrollHeight : 0;
     this.shown = file.value;
   }
 

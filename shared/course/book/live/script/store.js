@@ -1,28 +1,32 @@
-// Each lab's work, and the reader's own agent, kept in the browser's storage, and in memory if that is refused.
+// The reader's work, kept in the browser's storage, and in memory if that is refused.
 
 const PREFIX = "pinocchio-lab:";
 const unsaved = new Map();
 
-export function loadWork(name) {
+// What any tab last stored.
+export function storedWork(name) {
   try {
-    return unsaved.get(name) ?? JSON.parse(localStorage.getItem(PREFIX + name));
+    return JSON.parse(localStorage.getItem(PREFIX + name));
   } catch {
     return null;
   }
 }
 
-// False if the work will not survive a reload.
-export function saveWork(name, work) {
+export const loadWork = (name) => unsaved.get(name)?.work ?? storedWork(name);
+
+// False if the work will not survive a reload. `room` is in characters.
+export function saveWork(name, work, { isPrecious = true, room = Infinity } = {}) {
+  unsaved.set(name, { work, isPrecious });
+  const text = JSON.stringify(work);
   try {
-    localStorage.setItem(PREFIX + name, JSON.stringify(work));
-    unsaved.delete(name);
+    if (text.length > room) return false;
+    localStorage.setItem(PREFIX + name, text);
   } catch {
-    unsaved.set(name, work);
+    return false;
   }
-  return !unsaved.has(name);
+  return unsaved.delete(name);
 }
 
-// So that this tab does not go on to save older text over another's.
 export function onOtherTab(name, changed) {
   addEventListener("storage", ({ key, newValue }) => {
     if (key === PREFIX + name && newValue && !unsaved.has(name)) changed();
@@ -37,5 +41,5 @@ export function showProgress() {
 }
 
 addEventListener("beforeunload", (event) => {
-  if ([...unsaved.values()].some((work) => work.edited)) event.preventDefault();
+  if ([...unsaved.values()].some(({ isPrecious }) => isPrecious)) event.preventDefault();
 });

@@ -1,30 +1,34 @@
 // A conversation with an agent. guest/talk.py runs it from a tape of all the input so
 // far, and gives back frames, which are played here.
-import { button, columnsOf, element, onChoice, rowElements, stamp } from "./dom.js";
+import { button, columnsOf, element, isSame, onChoice, rowElements, stamp } from "./dom.js";
 import { isSession, Panels } from "./panels.js";
 import { busyWith, callPython } from "./python.js";
-import { loadWork, saveWork } from "./store.js";
+import { UNNAMED } from "./playground.js";
 import { showTrace } from "./trace.js";
 
 const MAX_INPUTS = 100; // Each one runs all the earlier ones again.
 const PROMPTS = { message: "Type a message", answer: "Or say no, with a reason" };
-const MAX_KEPT = 500_000; // characters of a playground, so that code always has room
+const RESET = "Replace your files and sessions with new ones? Undo Reset brings them back, until the next Reset.";
 
-export const sessionIn = (command) => command.match(/[\w.-]+\.jsonl/)?.[0] ?? "new.jsonl";
+export const sessionIn = (command) =>
+  command.replace(/--record[ =]\S+/, "").match(/[\w.-]+\.jsonl/)?.[0] ?? UNNAMED;
 
 export class Talk {
   // `code` gives a learner's files. Without it, the agent is the stage's own.
-  constructor(scene, code = () => null) {
+  // With a `playground`, the agent is the reader's own, and its files outlive the page.
+  constructor(scene, code = () => null, playground = null) {
     const parts = (this.parts = stamp("talk"));
-    Object.assign(this, { scene, getCode: code, root: parts.root });
+    Object.assign(this, { scene, getCode: code, playground, root: parts.root });
     this.panels = new Panels(parts, (name, text) => this.saveFile(name, text));
-    if (scene.keptAs && loadWork(scene.keptAs)) this.panels.setFiles(loadWork(scene.keptAs));
+    parts.finish.hidden = !playground;
+    parts.stop.hidden = parts.passing.hidden = Boolean(playground);
+    parts.undo.hidden = !playground?.beforeReset;
     parts.command.value = scene.command.trim();
-    parts.lines.append(...scene.lines.map((line) => button(line || "(start again)", line)));
+    this.suggest(scene);
     this.listen(parts);
   }
 
-  listen({ command, answers, lines, form, line, budget, fault, stop, kill, restart, reset, trace }) {
+  listen({ command, answers, lines, form, line, budget, fault, stop, finish, kill, restart, reset, undo, trace }) {
     onChoice(answers, (answer) => this.give("line", answer));
     onChoice(lines, (text) => (text ? this.give("line", text) : this.launch("(It starts again.)")));
     command.onkeydown = ({ key }) => key === "Enter" && this.launch();
@@ -44,52 +48,98 @@ export class Talk {
       this.tape.stops.push(this.tape.seen);
       this.advance();
     };
+    finish.onclick = () => this.give("end", null);
     kill.onclick = () => this.launch("(kill -9)");
     restart.onclick = () => this.launch();
     reset.onclick = () => this.reset();
+    undo.onclick = () => this.replaceFiles(this.playground?.beforeReset ?? this.beforeReset);
     trace.onclick = () => this.trace(this.tape.session);
   }
 
+  // What to type stands beside the box, since the page that says it may be out of sight.
+  suggest({ lines = [], task = "" }) {
+    this.parts.lines.replaceChildren(...lines.map((line) => button(line || "(start again)", line)));
+    Object.assign(this.parts.task, { textContent: task, hidden: !task });
+  }
+
   trace(name) {
+    if (this.playground) return showTrace("your agent's latest run", this.history ?? "");
     const saved = this.panels.files?.[name];
     showTrace(saved ? name : "the latest conversation", saved || this.history || "");
   }
 
-  runBelow(block, command) {
+  runBelow(block, command, { isFresh, ...suggestions } = {}) {
     block.after(this.root);
     this.parts.command.value = command;
-    this.launch();
+    this.suggest({ ...this.scene, ...suggestions });
+    if (!isFresh || !this.reset()) this.launch();
     this.root.scrollIntoView({ block: "nearest" });
     this.parts.line.focus({ preventScroll: true });
   }
 
+  // It asks first, if any of the files is the reader's own work.
   reset() {
-    this.panels.clear();
-    this.launch();
+    const isPrecious = this.playground || this.isEdited || this.panels.isTyping;
+    if (isPrecious && !confirm(RESET)) return false;
+    this.replaceFiles(null, isPrecious);
+    this.isEdited = false;
+    return true;
+  }
+
+  replaceFiles(files, isPrecious = true) {
+    const { panels, playground } = this;
+    if (panels.isTyping) panels.save();
+    if (isPrecious && panels.files) {
+      (playground ?? this).beforeReset = panels.files;
+      this.parts.undo.hidden = false;
+    }
+    this.isEdited = true;
+    panels.clear();
+    if (files) panels.setFiles(files);
+    this.begin();
+  }
+
+  launch(why) {
+    this.keep();
+    const files = this.playground?.load(); // with what other tabs have done
+    if (files) this.panels.setFiles(files);
+    this.begin(why);
   }
 
   // The tape is all that the agent's memory is made from. Only the files outlive it.
-  launch(why) {
+  begin(why) {
     const { root, command, screen } = this.parts;
     if (why) this.draw({ rows: [[[why, "bold red"]], []] });
     else screen.replaceChildren();
     const files = this.panels.files ?? this.scene.files ?? {};
+    this.panels.forgetRequests();
     this.start = { command: command.value, files, code: this.getCode() };
     this.tape = { inputs: [], stops: [], seen: 0, session: sessionIn(command.value), fresh: !this.panels.files };
     const stage = this.scene.stage ?? command.value.match(/ v(\d)/)?.[1];
     for (const part of root.querySelectorAll("[data-since]")) part.hidden = stage < part.dataset.since;
+    if (this.playground) this.parts.kill.hidden = false;
     this.advance();
   }
 
+  keep() {
+    if (!this.playground || !this.panels.files) return;
+    const trouble = this.playground.save(this.panels.files);
+    Object.assign(this.parts.warning, { textContent: trouble, hidden: !trouble });
+  }
+
   saveFile(name, text) {
-    if (!isSession(name) && this.give("files", { [name]: text })) return;
-    this.panels.setFiles({ ...this.panels.files, [name]: text });
-    this.launch(`(It starts again, with ${name} as you saved it.)`);
+    const files = { ...this.panels.files, [name]: text };
+    if (text === null) delete files[name];
+    this.panels.setFiles(files);
+    this.isEdited = true;
+    this.keep();
+    if (text !== null && !isSession(name) && this.give("files", { [name]: text })) return;
+    this.launch(`(It starts again, ${text === null ? `without ${name}` : `with ${name} as you saved it`}.)`);
   }
 
   give(kind, value) {
     if (!this.waits) return false;
-    if (JSON.stringify(this.getCode()) !== JSON.stringify(this.start.code)) {
+    if (!isSame(this.getCode(), this.start.code)) {
       this.launch("(Your code has changed, so it starts again.)");
     }
     if (this.tape.inputs.length >= MAX_INPUTS) {
@@ -121,9 +171,9 @@ export class Talk {
     }
     if (this.latest !== mine) return;
     this.panels.follow(run);
-    const { keptAs } = this.scene;
-    if (keptAs && JSON.stringify(this.panels.files).length < MAX_KEPT) saveWork(keptAs, this.panels.files);
+    this.keep();
     this.history = run.history ?? "";
+    this.parts.tokens.textContent = run.tokens ?? "";
     if (run.waits) this.setState(run.waits);
     else this.end(run.ending);
   }
@@ -145,7 +195,7 @@ export class Talk {
   }
 
   setState(state) {
-    const { answers, lines, line, send, budget, fault, stop, kill, status } = this.parts;
+    const { answers, lines, line, send, budget, fault, stop, finish, kill, status } = this.parts;
     if (state === "running" && answers.contains(document.activeElement)) {
       this.parts.screen.focus({ preventScroll: true }); // The buttons are about to go.
     }
@@ -154,7 +204,7 @@ export class Talk {
     status.textContent = state === "running" ? busyWith("") : "";
     line.placeholder = PROMPTS[state] ?? "";
     answers.hidden = state !== "answer";
-    for (const control of [send, budget, fault]) control.disabled = !this.waits;
+    for (const control of [send, budget, fault, finish]) control.disabled = !this.waits;
     for (const offer of lines.children) offer.disabled = state !== "message";
     stop.disabled = state !== "playing" && state !== "answer";
     kill.disabled = !this.panels.files;

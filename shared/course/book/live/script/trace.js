@@ -1,4 +1,5 @@
 // The trace of a conversation, or of a file that the reader drops on the page.
+import { takeDrops } from "./dom.js";
 import { callPython } from "./python.js";
 
 const MAX_SESSION = 30e6; // bytes
@@ -22,15 +23,6 @@ async function traceFile(file) {
   frameShows("A session of over 30 MB needs a terminal: pinocchio trace FILE");
 }
 
-function takeDrops(target) {
-  target.addEventListener("dragover", (event) => event.preventDefault());
-  target.addEventListener("drop", (event) => {
-    if (!event.dataTransfer.files.length) return;
-    event.preventDefault();
-    traceFile(event.dataTransfer.files[0]);
-  });
-}
-
 tracePage.querySelector("input").onchange = ({ target }) => target.files[0] && traceFile(target.files[0]);
-frame.onload = () => takeDrops(frame.contentDocument);
-takeDrops(document);
+frame.onload = () => takeDrops(frame.contentDocument, traceFile);
+takeDrops(document, traceFile);
