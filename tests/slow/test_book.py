@@ -1,8 +1,10 @@
 """The book in headless Chromium, with the network off."""
 
+import io
 import json
 import re
 from itertools import permutations
+from unittest.mock import patch
 
 import pytest
 from book_reader import NO_STORAGE, Reader, built, launched
@@ -110,8 +112,9 @@ def printed(page):
 
 
 def terminal_titles(capsys, *words):
-    assert dispatch.main(["diff", *words]) == 0
-    return re.findall(r"(?m)^== (.+?)(?:  \(\d+ of \d+\))?$", capsys.readouterr().out)
+    with patch("sys.stdin", io.StringIO()):
+        assert dispatch.main(["diff", *words, "--step"]) == 0
+    return re.findall(r"(?m)^== (.+)  \(\d+ of \d+\)$", capsys.readouterr().out)
 
 
 def test_the_path_leads_from_the_front_page_to_the_last_by_keyboard(visit):
