@@ -107,7 +107,7 @@ def add_model_flags(parser: Parser) -> None:
     add("--provider", type=provider_name, metavar="NAME", help=names)
     add("--model", metavar="NAME", help="needed by all but deepseek and mock")
     add("--base-url", metavar="URL", help="any server that speaks the API")
-    usual = "default: messages for anthropic, responses for openai, and otherwise chat"
+    usual = "default: messages at anthropic's address, responses at openai's, else chat"
     add("--api", type=str.lower, choices=APIS, help=usual)
     extra = "JSON, or @FILE, to merge into each request"
     add("--extra-body", type=json_object, metavar="JSON", help=extra)

@@ -21,7 +21,7 @@ def table(results: Results) -> str:
     rows.append(["total", *cells(results.runs, total=True)])
     parts = [describe(results), aligned(rows)]
     if failures := [run for run in results.runs if not run.solved]:
-        parts.append("\n".join(["Why each failure failed", *map(reason, failures)]))
+        parts.append("\n".join(["Not solved", *map(reason, failures)]))
     if stopped := [run for run in results.runs if run.solved and run.stopped]:
         parts.append("\n".join(["Solved, but stopped early", *map(reason, stopped)]))
     if results.settings.get("mock"):

@@ -33,6 +33,7 @@ def main(argv: Sequence[str]) -> int:
 def parse(argv: Sequence[str]) -> tuple[argparse.Namespace, Sequence[str]]:
     about = "Run an agent of your own, named after --, on the mock or a real model."
     parser = flags.Parser("pinocchio serve", about)
+    parser.usage = "%(prog)s [OPTIONS] [STAGE] [-- COMMAND...]"
     add, faults = parser.add_argument, ", ".join(flags.FAULTS)
     add("stage", nargs="?", help="whose script the mock follows (default: all five)")
     flags.add_model_flags(parser)
@@ -41,7 +42,9 @@ def parse(argv: Sequence[str]) -> tuple[argparse.Namespace, Sequence[str]]:
     add("--fault", choices=flags.FAULTS, metavar="NAME", help=f"once: {faults}")
     add("--wire", action="store_true", help="show each request, reply and count")
     add("--cwd", type=flags.directory, metavar="DIR", help="default: playground/mine")
-    add("--budget", type=flags.positive, default=Options.budget, metavar="TOKENS")
+    budget = Options.budget
+    size = f"the size of a request, for your agent (default: {budget})"
+    add("--budget", type=flags.positive, default=budget, metavar="TOKENS", help=size)
     add("--session", type=flags.home_path, metavar="FILE", help="default: a new one")
     record = "a new file for the recording (default: one in playground/)"
     add("--record", type=flags.home_path, metavar="FILE", help=record)

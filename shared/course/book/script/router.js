@@ -3,7 +3,7 @@
 const main = document.querySelector("main");
 const missing = document.getElementById("missing");
 // The live parts come and go, so a place is counted without them.
-const inPage = (selector) => [...current.querySelectorAll(`${selector}:not(.talk, .talk *, [data-slot=own] *)`)];
+const inPage = (selector) => [...current.querySelectorAll(`${selector}:not(.talk, .talk *, [data-slot=own] *, .specimen, .specimen *)`)];
 let current = null; // the section on show
 let shownHash = null;
 

@@ -1,19 +1,18 @@
 """Follows the live book's main path in a stock Firefox, by WebDriver BiDi.
 
-Run `python -m measure.book_firefox` in tests/, after `pip install websockets`.
-FIREFOX names the browser. The default is firefox-esr.
+FIREFOX names the browser. The default is firefox-esr, or else firefox.
 """
 
 import json
 import os
+import shutil
 import subprocess
-import tempfile
 import time
-from pathlib import Path
 
+import pytest
 from websockets.sync.client import connect
 
-from shared.cli import dispatch, stages
+from shared.cli import stages
 
 ENTER, PAGE_DOWN = "\ue007", "\ue00f"
 SHOWN = "main > section:not([hidden])"
@@ -23,8 +22,7 @@ LESSON = "v3_permissions/README.md"
 class Firefox:
     def __init__(self, socket, url):
         self.socket, self.url = socket, url
-        about = self.send("session.new", capabilities={})["capabilities"]
-        print("Firefox", about["browserVersion"])
+        self.send("session.new", capabilities={})
         self.tab = self.send("browsingContext.getTree")["contexts"][0]["context"]
         self.in_tab("setViewport", viewport={"width": 1280, "height": 720})
 
@@ -56,7 +54,6 @@ class Firefox:
 
     def sees(self, words):
         self.wait(f"{found('')}.innerText.includes({json.dumps(words)})")
-        print("Saw:", words, flush=True)
 
     def click(self, selector):
         node = self.wait(found(f"{selector}:not(:disabled)"))
@@ -86,15 +83,31 @@ def found(selector):
     return f"document.querySelector({json.dumps(f'{SHOWN} {selector}')})"
 
 
-def talking(firefox):
+@pytest.fixture(scope="module")
+def firefox(book, tmp_path_factory):
+    names = [os.environ.get("FIREFOX", "firefox-esr"), "firefox"]
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("Install Firefox, or name it in FIREFOX.")
+    profile = tmp_path_factory.mktemp("firefox")
+    # No name resolves, so that the browser's own errands go nowhere.
+    settings = ['"network.dns.disabled", true', '"network.proxy.type", 0']
+    (profile / "user.js").write_text("".join(f"user_pref({s});\n" for s in settings))
+    argv = [path, "--headless", "--no-remote", "--profile", profile]
+    argv += ["--remote-debugging-port", "0"]
+    with subprocess.Popen(argv, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            line = next(line for line in process.stderr if "BiDi listening" in line)
+            with connect(f"{line.split()[-1]}/session", proxy=None) as socket:
+                yield Firefox(socket, book.as_uri())
+        finally:
+            process.terminate()
+
+
+def test_a_stage_is_talked_to_and_resumes_after_a_kill(firefox):
     firefox.go(LESSON)
     firefox.say("Replace world with nobody in greet.py.")
     firefox.click("[data-state=answer] [value=y]")
     firefox.sees("Done. Edited greet.py.")
-    agent = json.dumps((stages.STAGES[2] / "minimal.py").read_text("utf-8"))
-    firefox.wait(f"Boolean(ace.edit({found('.editor')}).setValue({agent}))")
-    firefox.press("check")
-    firefox.sees("Passed 11 of 13 steps.")
     firefox.go("v5_sessions/README.md")
     firefox.say("My name is Grace.")
     firefox.click("[data-state=message] [data-part=kill]")
@@ -102,7 +115,21 @@ def talking(firefox):
     firefox.sees("Your name is Grace.")
 
 
-def lab(firefox):
+def test_the_readers_agent_is_checked_talked_to_and_traced(firefox):
+    firefox.go(LESSON)
+    firefox.wait(found("[aria-busy=false]"))
+    agent = json.dumps((stages.STAGES[2] / "minimal.py").read_text("utf-8"))
+    firefox.wait(f"Boolean(ace.edit({found('.editor')}).setValue({agent}))")
+    firefox.press("check")
+    firefox.sees("Passed 11 of 13 steps.")
+    firefox.press("talk")
+    firefox.say("Read notes.txt.")
+    firefox.sees("Tokens in 2 requests")
+    firefox.click("[data-part=trace]")
+    firefox.wait(f"{found('iframe')}.contentDocument.body.innerText.includes('2 req')")
+
+
+def test_a_lab_is_solved_and_survives_an_endless_loop_and_a_reload(firefox):
     editor = f"ace.edit({found('.editor')})"
     firefox.go("lab/fix-forgotten-history")
     firefox.press("check")
@@ -122,7 +149,7 @@ def lab(firefox):
     firefox.sees("Solved: all")
 
 
-def reading(firefox):
+def test_links_search_and_slides_work(firefox):
     firefox.go(LESSON)
     firefox.click("[href='#docs/still-wood.md']")
     firefox.wait(f"{found('')}.id === 'docs/still-wood.md'")
@@ -134,28 +161,3 @@ def reading(firefox):
     firefox.go("diff/v2/v3")
     firefox.type(PAGE_DOWN)
     firefox.sees("2 of")
-
-
-def main(scratch):
-    book = scratch / "book.html"
-    assert dispatch.main(["book", "--live", str(book)]) == 0
-    # No name resolves, so that the browser's own errands go nowhere.
-    settings = ['"network.dns.disabled", true', '"network.proxy.type", 0']
-    (scratch / "user.js").write_text("".join(f"user_pref({s});\n" for s in settings))
-    argv = [os.environ.get("FIREFOX", "firefox-esr"), "--headless", "--no-remote"]
-    argv += ["--profile", scratch, "--remote-debugging-port", "0"]
-    with subprocess.Popen(argv, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            line = next(line for line in process.stderr if "BiDi listening" in line)
-            with connect(f"{line.split()[-1]}/session", proxy=None) as socket:
-                firefox = Firefox(socket, book.as_uri())
-                for path in (talking, lab, reading):
-                    path(firefox)
-        finally:
-            process.terminate()
-    print("The main path works.")
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
-        main(Path(temporary))
