@@ -155,8 +155,9 @@ def test_the_download_is_a_folder_that_the_terminal_checks(reader, forgetful, tm
 
 def test_an_endless_loop_is_found_and_costs_no_text(forgetful):
     forgetful.replace(BUG, f"{FIX}\n        while True: pass")
-    assert "endless loop?\nagent.py, line 29, in ask" in forgetful.check()
-    assert "endless loop? agent.py, line 29" in forgetful.talk().say("hello")
+    line = forgetful.text.partition("while True: pass")[0].count("\n") + 1
+    assert f"endless loop?\nagent.py, line {line}, in ask" in forgetful.check()
+    assert f"endless loop? agent.py, line {line}" in forgetful.talk().say("hello")
     forgetful.replace("while True: pass", "sum(iter(int, 1))")  # It heeds no signal.
     assert "would not stop" in forgetful.check()
     forgetful.replace("sum(iter(int, 1))", "pass")

@@ -71,8 +71,8 @@ class Firefox:
         source = {"type": device, "id": device, "actions": actions}
         self.send("input.performActions", context=self.tab, actions=[source])
 
-    def say(self, line):
-        self.click("[data-state=message] [data-part=line]")
+    def say(self, line, slot="talk"):
+        self.click(f"[data-slot={slot}] [data-state=message] [data-part=line]")
         self.type(line + ENTER)
 
     def press(self, name):
@@ -123,7 +123,7 @@ def test_the_readers_agent_is_checked_talked_to_and_traced(firefox):
     firefox.press("check")
     firefox.sees("Passed 11 of 13 steps.")
     firefox.press("talk")
-    firefox.say("Read notes.txt.")
+    firefox.say("Read notes.txt.", "own")
     firefox.sees("Tokens in 2 requests")
     firefox.click("[data-part=trace]")
     firefox.wait(f"{found('iframe')}.contentDocument.body.innerText.includes('2 req')")

@@ -90,8 +90,8 @@ def test_reset_asks_and_can_be_undone_after_a_reload(reader, talk):
 
 
 def test_a_kill_loses_what_was_not_flushed_and_the_end_of_input_does_not(reader):
-    code = "import os, sys\nlog = open(os.environ['PINOCCHIO_SESSION'], 'a')\n"
-    code += "try:\n    log.writelines(sys.stdin)\nfinally:\n    log.write('bye')\n"
+    code = "import os, sys\nwith open(os.environ['PINOCCHIO_SESSION'], 'a') as log:\n"
+    code += " try: log.writelines(sys.stdin)\n finally: log.write('bye'), log.flush()\n"
     talk = reader.own(5).write(code).talk().press("reset")
     talk.say("fig")
     assert talk.press("kill").file("mine.jsonl") == ""

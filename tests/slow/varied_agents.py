@@ -143,12 +143,10 @@ SLIPS = {
         (GATE, f"    if name == 'bash':\n        return True\n{GATE}"),
     ),
     "an empty summary is kept": ("empty-summary", 4, ("not summary.strip() or ", "")),
-    "a session that os._exit never flushes": (
+    "os._exit, which skips the saving": (
         "resume",
-        5,
-        (CLIENT, f"{CLIENT}LOG = open(SESSION, 'a')\n"),
-        (SAVE, WRITE),
-        (MAIN, f"{MAIN}        os._exit(0)\n"),
+        *RIGHT["a session that is saved by atexit"],
+        ("    except KeyboardInterrupt:", "        os._exit(0)\n    except KeyError:"),
     ),
     "a torn line is not ended": ("torn-line", 5, ('file.write("\\n")', "pass")),
     "an error's body is not read": (

@@ -45,7 +45,6 @@ class Conversation:
         self.session = self.workspace / tape.session
         self.agent: Any = None
         self.files: Texts | None = None
-        self.left: Frame = {}  # the surroundings at the moment of a kill
 
     def play(self, command: str, code: Texts | None) -> str:
         """Why the program ended. Empty if it is only waiting."""

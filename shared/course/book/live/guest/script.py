@@ -103,12 +103,18 @@ def tidy_ending() -> Iterator[None]:
         patch("builtins.open", opened),
         patch("io.open", opened),
     ):
-        yield
-        for handler in reversed(handlers):
-            status_of(handler)
-        for file in [sys.stdout, sys.stderr, *streams, *files]:
-            with suppress(Exception):  # It may be closed already.
-                file.flush()
+        try:
+            yield
+            for handler in reversed(handlers):
+                status_of(handler)
+            for file in [sys.stdout, sys.stderr, *streams, *files]:
+                with suppress(Exception):  # It may be closed already.
+                    file.flush()
+        finally:
+            for file in files:  # Closed from below, it loses what was not flushed.
+                with suppress(Exception):
+                    below = getattr(file, "buffer", file)
+                    getattr(below, "raw", below).close()
 
 
 class Pipe(io.RawIOBase):

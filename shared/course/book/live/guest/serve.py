@@ -15,7 +15,7 @@ from shared.cli import flags
 from shared.course import serve
 from shared.course.book.live.guest import script
 from shared.course.book.live.guest.conversation import Conversation
-from shared.course.book.live.guest.folders import Texts, fill, texts_in
+from shared.course.book.live.guest.folders import Texts, fill
 from shared.course.book.live.guest.limits import FILE, Beyond, kill
 from shared.course.book.live.guest.page_ui import Printed, Tape, Waiting
 from shared.course.capstone.program import settings
@@ -69,8 +69,6 @@ class Served(Conversation):
         return b""
 
     def stop(self, why: BaseException) -> NoReturn:
-        """What is on the disk now is what a kill would leave."""
-        self.left = {"files": texts_in(self.workspace)}
         kill(why)
 
     def show(self, data: bytes) -> None:

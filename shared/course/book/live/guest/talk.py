@@ -33,4 +33,4 @@ def run(command: str, files: Texts, tape: Any, code: Texts | None) -> Frame:
     talk = kind(Tape(**tape))
     ending, ui = talk.play(command, code), talk.ui
     found = {"frames": ui.frames, "waits": ui.waits_for, "ending": visible(ending)}
-    return found | talk.record() | (talk.left or talk.surroundings())
+    return found | talk.record() | talk.surroundings()

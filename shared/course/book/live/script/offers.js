@@ -43,7 +43,8 @@ function suggestionsFor(command) {
   const typed = cell?.querySelectorAll("code") ?? command.closest("pre")?.querySelectorAll("[data-prompt^=you] kbd");
   const texts = [...(typed ?? [])].filter((each) => each !== command).map((each) => each.textContent);
   const lines = [...new Set(texts)].filter((line) => !/^[yn]$/.test(line));
-  if (cell) return { lines, task: cell.textContent, isFresh: true };
+  const quoted = (node) => (node.nodeName === "CODE" ? `“${node.textContent}”` : node.textContent);
+  if (cell) return { lines, task: [...cell.childNodes].map(quoted).join(""), isFresh: true };
   return lines.length ? { lines } : {};
 }
 

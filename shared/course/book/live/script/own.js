@@ -25,7 +25,8 @@ function headline(results, flags) {
   const cannot = `this page cannot ${[...new Set(left.map(({ why }) => why))].join(", or ")}`;
   const there = `In a terminal, run: pinocchio capstone ${flags}-- python ${FILE}`;
   if (left.length === results.length) return [`There is no verdict, because ${cannot}. ${there}`, "bold yellow"];
-  return [`${score} There is no verdict on ${left.length}, because ${cannot}. ${there}`, failed.length ? "bold red" : "bold yellow"];
+  const rest = `There is no verdict on ${left.length}, because ${cannot}. ${there}`;
+  return failed.length ? [`${score} ${rest}`, "bold red"] : [`${score} None failed. ${rest}`, "bold"];
 }
 
 class Judged extends Lab {
