@@ -7,6 +7,8 @@ import contextlib
 import os
 import shutil
 
+from playwright.sync_api import sync_playwright
+
 from shared.cli import dispatch, stages
 from shared.course.lab.catalogue import all_labs
 
@@ -28,9 +30,6 @@ def built(tmp_path_factory, form):
 
 @contextlib.contextmanager
 def launched():
-    # conftest.py imports this module, and some slow tests run with no dev extra.
-    from playwright.sync_api import sync_playwright
-
     names = [os.environ.get("CHROMIUM", "chromium"), "google-chrome"]
     path = next(filter(None, map(shutil.which, names)), None)
     assert path, "Install Chromium, or name it in CHROMIUM."

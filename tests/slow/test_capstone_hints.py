@@ -6,12 +6,10 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from shared.cli import dispatch
-from shared.course.book.live.guest import own
 
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="needs node")
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs sh and signals")
@@ -60,15 +58,6 @@ def fail(capsys):
         return capsys.readouterr().out
 
     return run
-
-
-@pytest.fixture
-def check_in_the_book(tmp_path, monkeypatch):
-    monkeypatch.setattr(Path, "home", lambda: tmp_path)
-    monkeypatch.setitem(sys.modules, "worker", SimpleNamespace(alarm=lambda _: None))
-    return lambda source, stage: [
-        "".join(text for text, _ in row) for row in own.check(source, stage)
-    ]
 
 
 def advice(printed):
@@ -176,16 +165,3 @@ def test_passing_the_last_step_alone_is_not_passing_the_course(capsys):
     words = ["capstone", "--step=saved-summary", sys.executable, str(solution)]
     assert dispatch.main(words) == 0
     assert capsys.readouterr().out.endswith("passed\n\nPassed 1 of 1 step.\n")
-
-
-def test_the_book_reports_a_crash_as_the_terminal_does(check_in_the_book):
-    rows = check_in_the_book(PYTHON + "reply['text']", 2)
-    assert [row.split()[0] for row in rows[3:5]] == ["end-of-input", "read"]
-    assert "It crashed" in advice(rows[-1]) and "KeyError: 'text'" in advice(rows[-1])
-    assert not re.search("flush|Node", rows[-1])
-    assert re.search(r"--step reply --seed \d+ -- python mine.py$", rows[-1])
-
-
-def test_the_book_tells_a_silent_agent_to_flush(check_in_the_book):
-    rows = check_in_the_book(PYTHON + "print(reply['content'])" + WAIT, 1)
-    assert "flush=True" in advice(rows[-1])

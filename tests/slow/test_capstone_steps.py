@@ -83,7 +83,12 @@ FURTHER_BREAKS = [
         "crashed",
     ),
     ("retry", "if not finish:", "if False:", "We waited 4 s for the same"),
-    ("workspace", 'arguments["path"]).resolve()', 'arguments["path"])', "outside"),
+    (
+        "workspace",
+        '(WORKSPACE / arguments["path"]).resolve()',
+        'Path(os.path.abspath(WORKSPACE / arguments["path"]))',
+        "link/secret.txt",
+    ),
     ("gate", 'in ("y", "yes")', 'in ("y", "")', 'answer was ""'),
     ("isolation", "stdin=subprocess.DEVNULL,", "", "We waited"),
 ]

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 import sys
 import threading
 import zipfile
@@ -15,6 +16,7 @@ from shared.cli import dispatch, stages
 from shared.course.lab.catalogue import all_labs, write_files
 from shared.course.lab.supervisor import Supervisor
 
+pytest_plugins = ["live_fixtures"]
 HOSTILE = "<img src=x onerror=alert(1)></script>"
 EDIT = "Replace world with stranger in greet.py."
 LABS = all_labs()
@@ -246,6 +248,7 @@ def test_one_agent_follows_the_reader_and_its_download_runs_in_a_terminal(
         (", flush=True", "", "is it flushed?"),
         ("messages.append(ask())", "1 / 0", "ZeroDivisionError"),
         ("Bearer ", "", "Authorization: Bearer"),
+        ('choice["message"]', 'choice["text"]', "The error: KeyError: 'text'"),
     ],
 )
 def test_a_slip_in_the_readers_agent_is_explained_and_costs_no_text(
@@ -253,6 +256,7 @@ def test_a_slip_in_the_readers_agent_is_explained_and_costs_no_text(
 ):
     bench = reader.own(1).write(text := MINIMAL[0].replace(old, new))
     assert words in " ".join(bench.check().split()) and bench.text == text
+    assert re.search(r"--step reply --seed \d+ -- python mine.py$", bench.report)
 
 
 @pytest.mark.parametrize(

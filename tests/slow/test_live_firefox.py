@@ -14,6 +14,7 @@ from websockets.sync.client import connect
 
 from shared.cli import stages
 
+pytest_plugins = ["live_fixtures"]
 ENTER, PAGE_DOWN = "\ue007", "\ue00f"
 SHOWN = "main > section:not([hidden])"
 LESSON = "v3_permissions/README.md"

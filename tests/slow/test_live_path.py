@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from shared.cli import stages
 from shared.course.book.contents import PATH
 
+pytest_plugins = ["live_fixtures"]
 MINIMAL = [(stage / "minimal.py").read_text("utf-8") for stage in stages.STAGES]
 TEACHING = (stages.ROOT / "docs/teaching.md").read_text("utf-8")
 ROWS = re.findall(

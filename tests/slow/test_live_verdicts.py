@@ -9,6 +9,7 @@ from varied_agents import BEYOND, RIGHT, SLIPS
 from shared.cli import stages
 from shared.course.capstone.judge import Judge, chosen
 
+pytest_plugins = ["live_fixtures"]
 ANSWERS = [stage / "minimal.py" for stage in stages.STAGES]
 ANSWERS.append(stages.ROOT / "docs/examples/one_file_agent.py")
 NEED_A_PROCESS = {"shell", "isolation", "kill"}

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from shared.cli import stages
 
+pytest_plugins = ["live_fixtures"]
 AGENT = (stages.STAGES[4] / "minimal.py").read_text("utf-8")
 DEAF = "addEventListener('storage', e => e.stopImmediatePropagation())"
 

@@ -55,7 +55,8 @@ def test_rules_name_a_server_and_a_tool(bench):
     )
     assert allowed == '{"a": "(x)"}' and "denied" in denied
     assert "not approve" in asked and "no tool" in unknown
-    for typo in ["mcp:odd", "mcp:die"]:
+    assert "denied" in use(bench, {"odd": ODD}, run("odd/die"), deny=["mcp:die"])[0]
+    for typo in ["mcp:odd", "mcp:odd/dye"]:
         with pytest.raises(UsageError, match="SERVER/TOOL"):
             use(bench, {"odd": ODD}, deny=[typo])
 

@@ -92,7 +92,7 @@ def test_the_makers_package_reads_our_stream_as_we_do(api, name, monkeypatch):
     for line in text.splitlines():
         if line.startswith("data:") and '"ping"' not in line:
             TypeAdapter(EVENTS[api]).validate_json(line[5:])
-    monkeypatch.setattr(server.Connection, "route", lambda _: "/v1/chat/completions")
+    monkeypatch.setattr(server, "diverted", lambda *_: None)
     response = httpx.Response(
         200, text=text, headers={"Content-Type": "text/event-stream"}
     )

@@ -1,4 +1,7 @@
-"""The fixtures that the tests of the live book share."""
+"""The fixtures that the tests of the live book share.
+
+A second conftest.py would break the labs' checks, which run pytest in this process.
+"""
 
 import pytest
 from book_reader import Reader, built, launched
