@@ -60,6 +60,25 @@ def test_one_step_is_checked_alone_from_the_lesson_and_from_the_list(reader):
     ]
 
 
+def test_a_button_below_the_editor_brings_the_verdict_into_sight(reader):
+    bench = reader.own(2).write(MINIMAL[0])
+    do(reader.go("v2_tools/README.md"), "--stage 2 --core")
+    headline = bench.wait().part("report").locator("div").first.bounding_box()
+    bar = reader.page.locator("#bar").bounding_box()
+    assert bar["height"] <= headline["y"] < reader.page.viewport_size["height"]
+
+
+def test_an_example_runs_and_a_session_that_is_edited_is_believed(reader):
+    bench = reader.own(2)
+    do(lesson := reader.go("v2_tools/README.md"), "first_call.py")
+    assert bench.wait() and "tool_calls" in Talk(lesson, OWN).screen
+    reader.talk("v5_sessions")
+    do(lesson := reader.go("v5_sessions/README.md"), 'chat.jsonl -p "My name')
+    talk = Talk(lesson)
+    talk.save("chat.jsonl", talk.file("chat.jsonl").replace("Ada", "Bob"))
+    assert "Your name is Bob" in talk.say("What is my name?")
+
+
 def test_a_check_that_is_overtaken_gives_no_verdict(reader):
     bench = reader.own(5).write(MINIMAL[4])
     for interruption, words in [
@@ -120,7 +139,7 @@ def test_the_lessons_large_file_and_torn_line_can_be_made(reader):
     bench.talk().press("reset")
     do(lesson, "big.txt', 'w')")
     assert "status 0" in Talk(lesson, OWN).screen
-    assert "big.txt has" in bench.talk().say("Read big.txt.")
+    assert "big.txt has" in Talk(lesson, OWN).press("restart").say("Read big.txt.")
     bench = reader.own(5)
     bench.talk().say("My name is Ada.")
     do(lesson := reader.go("v5_sessions/README.md"), "os.truncate")
@@ -156,11 +175,11 @@ def test_the_rows_of_the_workshop_happen_in_their_order(reader):
 
 @pytest.mark.parametrize("number", range(5))
 def test_each_change_of_the_workshop_fails_its_step(reader, number):
-    old, new, command, step = CHANGES[number]
+    _, new, command, step = CHANGES[number]
     mine = reader.own(1).text
     do(page := reader.go("docs/teaching.md"), command)
     bench = Bench(page.locator("p").filter(has_text=command).locator("+ .specimen"))
-    bench.replace(old, new)
+    bench.paste(new)  # The old code is selected.
     assert f"Step {step}\n" in bench.check()
     assert bench.press("reset").text == MINIMAL[number]
     assert reader.own(1).text == mine

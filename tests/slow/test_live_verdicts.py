@@ -60,6 +60,24 @@ def test_a_slip_fails_the_same_steps_in_both(judged, name):
     assert failed[:1] == [step], report
 
 
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("def f(a: Optional[str]): pass", "Optional has not been imported"),
+        ("class A:\n def f(self) -> A: pass", "A has not been imported"),
+        ('a = f"{os.environ["HOME"]}"', "the other kind of quotes"),
+        ("a = f\"{'\\n'.join([])}\"", "a backslash"),
+        ("type Reply = dict", "only supported in Python 3.12"),
+    ],
+)
+def test_code_that_only_a_newer_python_runs_gets_no_verdict(reader, code, words):
+    text = ANSWERS[0].read_text("utf-8").replace("PROMPT = ", f"{code}\nPROMPT = ")
+    report = reader.own(1).write(text).check()
+    assert re.match(f"There is no verdict, because .* line 1[78].*{words}", report), (
+        report
+    )
+
+
 @pytest.mark.parametrize("name", BEYOND)
 def test_what_the_page_cannot_run_gets_no_verdict(judged, name):
     words, *agent = BEYOND[name]

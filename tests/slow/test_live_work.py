@@ -90,6 +90,16 @@ def test_reset_asks_and_can_be_undone_after_a_reload(reader, talk):
     assert reader.own(5).talk().press("undo").file("a") == "fig\n"
 
 
+def test_reset_and_its_undoing_cover_what_another_tab_wrote(reader, talk):
+    other = second_tab(reader).talk()
+    other.say("Write a with fig", "y")
+    other.root.page.close()
+    expect(talk.part("warning")).to_contain_text("Another tab")
+    talk.press("reset").say("Write b with plum", "y")
+    assert "a" not in stored(reader, "playground")
+    assert (talk.press("undo").file("a"), talk.file("b")) == ("fig\n", "plum\n")
+
+
 def test_a_kill_loses_what_was_not_flushed_and_the_end_of_input_does_not(reader):
     code = "import os, sys\nwith open(os.environ['PINOCCHIO_SESSION'], 'a') as log:\n"
     code += " try: log.writelines(sys.stdin)\n finally: log.write('bye'), log.flush()\n"

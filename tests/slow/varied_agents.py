@@ -67,7 +67,8 @@ RIGHT = {
             "import argparse, dataclasses",
             "argparse.ArgumentParser().parse_args()",
             "@dataclasses.dataclass",
-            "class Turn:\n    text: 'str'",
+            "class Turn:\n    text: 'str'\n    Kind = str\n    kind: Kind",
+            "def label(turn: Turn) -> str:\n    return f\"{turn['a']!r:>{9}}\\n\"",
         ),
     ),
     "a session that is opened once and never flushed": (

@@ -10,6 +10,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from shared.cli import stages
+from shared.course.book.live.guest.serve import EXAMPLES
 from shared.course.lab.catalogue import all_labs
 from shared.errors import UsageError
 
@@ -50,6 +51,8 @@ def course() -> dict[str, bytes]:
         for path in paths
         if tests not in path.parents
     }
+    for name in EXAMPLES:
+        files[f"docs/examples/{name}"] = stages.example(name).encode()
     for pattern in CHECKS:
         for path in tests.glob(pattern):
             files[f"tests/{path.relative_to(tests).as_posix()}"] = path.read_bytes()

@@ -19,6 +19,7 @@ from shared.course.book.live.guest import alarm, script
 from shared.course.book.live.guest.folders import fill
 from shared.course.book.live.guest.labs import difference
 from shared.course.book.live.guest.limits import FILE, Beyond, kill
+from shared.course.book.live.guest.versions import too_new
 from shared.course.capstone import TIMEOUT, report, step_named
 from shared.course.capstone.chance import Chance
 from shared.course.capstone.expecting import Stalled, Unmet
@@ -44,6 +45,8 @@ class Stuck(Unmet):
 
 def play(text: str, name: str, seed: int, is_first: bool) -> dict[str, Any]:
     """As in a terminal, the steps of one check start in the same folder."""
+    if doubt := too_new(text):
+        return {"outcome": "needs a terminal", "why": doubt}
     step, folder = step_named(name), Path.home() / "checking"
     with tempfile.TemporaryDirectory() as top:
         player = Player(step, Path(top), seed)

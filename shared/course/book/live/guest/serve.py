@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 import httpx
 
-from shared.cli import flags
+from shared.cli import flags, stages
 from shared.course import serve
 from shared.course.book.live.guest import script
 from shared.course.book.live.guest.conversation import Conversation
@@ -23,6 +23,8 @@ from shared.course.serve import models
 from shared.course.serve.log import Log
 from shared.course.serve.recorder import Recorder
 from shared.errors import Failure
+
+EXAMPLES = ("first_request.py", "first_call.py", "raw_stream.py")
 
 
 class Served(Conversation):
@@ -37,7 +39,9 @@ class Served(Conversation):
         if len(words) == 3 and words[:2] == ["python", "-c"]:
             # Here the sessions and the workspace's files share one folder.
             return self.run(re.sub("playground/(mine/)?", "", words[2]), {})
-        if words[:2] != ["pinocchio", "serve"] or words[-1] != FILE or not code:
+        programs = {f"docs/examples/{name}": stages.example(name) for name in EXAMPLES}
+        programs |= code or {}
+        if words[:2] != ["pinocchio", "serve"] or words[-1] not in programs:
             raise Failure(f"This box takes: pinocchio serve -- python {FILE}")
         args = serve.parse(words[2:])[0]
         if flags.model_choices(args) or args.cwd:
@@ -46,8 +50,9 @@ class Served(Conversation):
         self.mock.listeners.append(self.recorder.add)
         self.handle = Log(self.mock).handle if args.wire else self.mock.handle
         places = self.workspace, args.budget, self.session
+        given = settings(script.URL, "mock-key", "mock", *places)
         fill(Path.home() / "my_agent", {}, enter=True)
-        return self.run(code[FILE], settings(script.URL, "mock-key", "mock", *places))
+        return self.run(programs[words[-1]], given)
 
     def run(self, text: str, given: dict[str, str]) -> str:
         try:

@@ -9,6 +9,7 @@ export class Editor {
     this.ace = window.ace.edit(editor, {
       theme: { cssClass: "ace-book" },
       showPrintMargin: false,
+      behavioursEnabled: false, // It adds no bracket or quote that was not typed.
       readOnly: true, // until there is a file to type in
       enableKeyboardAccessibility: true, // Escape leaves it, as Tab indents.
       textInputAriaLabel: "Your code",

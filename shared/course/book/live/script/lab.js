@@ -145,7 +145,8 @@ export class Lab {
     outcome.classList.remove("stale");
     if (opens && this.work) this.editor.centre(); // It has just lost half of its room.
     outcome.scrollTop = 0;
-    if (!staysPut) outcome.scrollIntoView({ block: "nearest" });
+    if (staysPut) return;
+    for (const part of [outcome, report.firstChild]) part?.scrollIntoView({ block: "nearest" });
   }
 
   // Python's answer, unless `halt` is called first.

@@ -3,7 +3,8 @@ import { element } from "./dom.js";
 import { Specimen } from "./own.js";
 import { sessionIn } from "./talk.js";
 
-const NOT_HERE = /--cwd|--provider|--with|--storm|--html|"Run |--deny read_file|docs\//;
+const NOT_HERE = /--cwd|--provider|--with|--storm|--html|"Run |--deny read_file/;
+const NEEDS_A_SHELL = /^Run |^Fix the failing test/; // lines to type
 const ONLY_A_NAME = /^(pinocchio (serve|capstone)|python mine\.py)$/;
 const specimens = new Map();
 
@@ -11,7 +12,7 @@ const specimens = new Map();
 export function offerAll(section, talk, own) {
   for (const command of section.querySelectorAll(".typed[data-prompt^='$'] kbd, code:not(a *, .bench *)")) {
     const text = command.textContent;
-    const isCommand = command.matches("kbd") || /^(pinocchio|python|curl|git) /.test(text);
+    const isCommand = command.matches("kbd") || /^(pinocchio|python|curl|git) /.test(text) || NEEDS_A_SHELL.test(text);
     if (!isCommand || ONLY_A_NAME.test(text)) continue;
     const onclick = NOT_HERE.test(text) ? null : wayToDo(command, talk, own);
     const mark = element(onclick ? "button" : "i", onclick ? "Do it here" : "needs a terminal", "here");
@@ -26,7 +27,7 @@ function wayToDo(command, talk, own) {
   const yours = (...action) => own && (async () => (await own).perform(...action));
   const ways = [
     [/^pinocchio v\d/, () => talk.runBelow(block, text, suggestions)],
-    [/^pinocchio serve.* mine\.py$|^python -c /, yours("talk", text, block, suggestions)],
+    [/^pinocchio serve.* (mine|docs\/examples\/\w+)\.py$|^python -c /, yours("talk", text, block, suggestions)],
     [/^pinocchio capstone .*mine\.py$/, yours("check", text.match(/capstone (.*)-- /)?.[1])],
     [/^pinocchio diff mine\.py/, yours("solution")],
     [/^pinocchio trace playground\/(cache|run)/, yours("trace")],
@@ -48,9 +49,11 @@ function suggestionsFor(command) {
   return lines.length ? { lines } : {};
 }
 
+// The paragraph begins with the code that is to be changed.
 function showSpecimen(stage, block) {
   if (!specimens.has(stage)) specimens.set(stage, new Specimen(Number(stage)));
-  const { section } = specimens.get(stage);
-  block.after(Object.assign(section, { className: "specimen" }));
+  const specimen = specimens.get(stage);
+  block.after(Object.assign(specimen.section, { className: "specimen" }));
   block.scrollIntoView();
+  specimen.perform("point", block.querySelector("code").textContent);
 }

@@ -86,6 +86,11 @@ export class Specimen extends Judged {
   fresh() {
     return this.answer();
   }
+
+  point(code) {
+    this.editor.ace.find(code, { caseSensitive: true });
+    this.editor.centre();
+  }
 }
 
 // The reader's own agent: one bench, which moves to whichever lesson is open.
@@ -119,9 +124,12 @@ export class Own extends Judged {
   }
 
   talk(command, place = this.parts.root, suggestions = {}) {
-    const options = { 4: "--budget 750 ", 5: "--session mine.jsonl " }[this.stage] ?? "";
+    const options = ["", "", "", "--budget 750 "][this.stage - 1] ?? "--session mine.jsonl ";
+    const usual = `pinocchio serve ${options}-- python ${FILE}`;
     this.conversation ??= new Talk({ stage: 3, command: "" }, () => this.work.files, new Playground());
-    this.conversation.runBelow(place, command ?? `pinocchio serve ${options}-- python ${FILE}`, suggestions);
+    this.conversation.runBelow(place, command ?? usual, suggestions);
+    // Such a command only changes a file. Start again should then start the agent.
+    if (command?.startsWith("python -c")) this.conversation.parts.command.value = usual;
   }
 
   trace() {

@@ -81,7 +81,7 @@ export class Panels {
   addRequest(rows) {
     const { requests } = this.parts;
     const fresh = rows.filter(([[, style]]) => style === "new").length;
-    const label = `Request ${this.requests.push(rows)}: ${rows.length - 2} messages, ${fresh} new`;
+    const label = `Request ${this.requests.push(rows)}: ${rows.length - 2} ${rows.length === 3 ? "message" : "messages"}, ${fresh} new`;
     requests[this.requests.length - 1] = new Option(label);
     requests.selectedIndex = this.requests.length - 1;
     this.drawRequest();

@@ -1,5 +1,5 @@
 // The files and sessions of the reader's own agent, which every tab shares.
-import { loadWork, saveWork, storedWork } from "./store.js";
+import { loadWork, onOtherTab, saveWork, storedWork } from "./store.js";
 
 export const UNNAMED = "new.jsonl"; // the session of a command that names none
 const NAME = "playground";
@@ -10,6 +10,10 @@ const asMap = (files) => new Map(Object.entries(files ?? {}));
 export class Playground {
   known = new Map(); // this tab's files, when it last loaded or stored them
   notice = "";
+
+  onChange(told) {
+    onOtherTab(NAME, () => told("Another tab has changed these files. Press Start again to see them."));
+  }
 
   load() {
     if (this.isUnsaved) return null; // This tab has the only copy.

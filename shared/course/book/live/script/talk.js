@@ -20,7 +20,8 @@ export class Talk {
     const parts = (this.parts = stamp("talk"));
     Object.assign(this, { scene, getCode: code, playground, root: parts.root });
     this.panels = new Panels(parts, (name, text) => this.saveFile(name, text));
-    parts.finish.hidden = !playground;
+    parts.finish.hidden = parts.keys.hidden = !playground;
+    playground?.onChange((news) => parts.warning.hidden && this.warn(news));
     parts.stop.hidden = parts.passing.hidden = Boolean(playground);
     parts.undo.hidden = !playground?.beforeReset;
     parts.command.value = scene.command.trim();
@@ -89,21 +90,31 @@ export class Talk {
   replaceFiles(files, isPrecious = true) {
     const { panels, playground } = this;
     if (panels.isTyping) panels.save();
-    if (isPrecious && panels.files) {
-      (playground ?? this).beforeReset = panels.files;
+    this.catchUp();
+    const before = panels.files;
+    if (isPrecious && before) {
+      (playground ?? this).beforeReset = before;
       this.parts.undo.hidden = false;
     }
     this.isEdited = true;
     panels.clear();
-    if (files) panels.setFiles(files);
+    if (files) panels.setFiles({ ...before, ...files }); // Any made since Reset stay.
     this.begin();
   }
 
+  // `why` marks a start that goes on from the last, so a -p line is not said twice.
   launch(why) {
-    this.keep();
-    const files = this.playground?.load(); // with what other tabs have done
-    if (files) this.panels.setFiles(files);
+    const { command } = this.parts;
+    if (why) command.value = command.value.replace(/ -p ("[^"]*"|'[^']*'|\S+)/, "");
+    this.catchUp();
     this.begin(why);
+  }
+
+  // Store this tab's files, and take up what other tabs have done.
+  catchUp() {
+    this.keep();
+    const files = this.playground?.load();
+    if (files) this.panels.setFiles(files);
   }
 
   // The tape is all that the agent's memory is made from. Only the files outlive it.
@@ -123,8 +134,11 @@ export class Talk {
 
   keep() {
     if (!this.playground || !this.panels.files) return;
-    const trouble = this.playground.save(this.panels.files);
-    Object.assign(this.parts.warning, { textContent: trouble, hidden: !trouble });
+    this.warn(this.playground.save(this.panels.files));
+  }
+
+  warn(words) {
+    Object.assign(this.parts.warning, { textContent: words, hidden: !words });
   }
 
   saveFile(name, text) {
