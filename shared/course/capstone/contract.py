@@ -21,7 +21,7 @@ COMMAND starts in your current folder, afresh for each step, and is given:
    20 to 100 requests a turn. Beside calls, a reply's "content" can be null.
 3. Offer bash(command), whose result has stdout, stderr and the exit status.
    Ask before each write_file and bash call, in order. You may ask before
-   reading a hidden file, or one that may hold secrets, but before no other.
+   reading a hidden or secret file, such as .env, but before no other.
    The answer is the next line on stdin. "y" is yes; "n", an unclear answer and
    the end of input are no. A refused call still gets a result. A command gets
    neither your key nor your stdin.
