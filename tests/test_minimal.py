@@ -212,7 +212,7 @@ def test_a_step_that_outgrew_the_window_does_not_end_the_session(agent):
 @from_stage(5)
 def test_any_one_damaged_line_leaves_a_session_that_goes_on(agent):
     agent.talk("go\n", use("read_file", path="a"), reply("ok"))
-    assert agent.session.read_bytes().endswith(b"}\n")
+    assert agent.session.read_bytes().endswith((b"}\n", b"}\r\n"))
     lines = agent.session.read_bytes().splitlines(keepends=True)
     assert [json.loads(line)["role"][0] for line in lines] == list("uata")
     for number in (2, 3):  # the call, and its result

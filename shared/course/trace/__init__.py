@@ -36,7 +36,8 @@ def findings_in(path: Path) -> Findings:
     if not path.is_file():
         raise UsageError(f"There is no file {path}. Stage 5 says where it saves.")
     if not path.stat().st_size:
-        raise UsageError(f"{path} is empty: that run got no reply from the model.")
+        why = "A run that got no reply from the model records nothing."
+        raise UsageError(f"{path} is empty, and so is not a session. {why}")
     if path.stat().st_size > MAX_SIZE:
         raise UsageError(f"{path} is over {MAX_SIZE // 10**6} MB, which is our limit.")
     with path.open("rb") as file:
