@@ -8,7 +8,8 @@ from fnmatch import fnmatchcase
 from shared.commands import process
 from shared.commands.syntax import ASSIGNMENT, UNKNOWN, Command, simple_commands
 
-MAX_COMMANDS = 2000  # in one line. We call the rest unknown.
+# Past either of these in one line, we call the rest unknown.
+MAX_COMMANDS, MAX_WORDS = 2000, 50_000
 # Programs that run their arguments, each with its short options that take a value.
 WRAPPERS = {
     **dict.fromkeys(["builtin", "busybox", "command", "coproc", "nohup", "setsid"], ""),
@@ -76,8 +77,10 @@ def commands_in(line: str) -> list[Command]:
     if process.find_shell()[0] == "PowerShell":
         return powershell_commands(line)
     found = simple_commands(line)
+    words_read = 0
     for words in found:  # The list grows as it is read.
-        if len(found) > MAX_COMMANDS:
+        words_read += len(words)
+        if len(found) > MAX_COMMANDS or words_read > MAX_WORDS:
             return [*found, [UNKNOWN]]
         found += [inner for inner in started_by(words) if inner and inner not in found]
     return found
