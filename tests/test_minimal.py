@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -33,6 +34,21 @@ def from_stage(first):
     return pytest.mark.parametrize("stage", sorted({first, 5}), ids="v{}".format)
 
 
+@pytest.fixture(scope="module")
+def verdicts(request):
+    """The steps that were chosen are played a few at a time, ahead of their tests."""
+    pool, started = ThreadPoolExecutor(3), {}
+    for test in request.session.items:
+        skips = [mark.args[0] for mark in test.iter_markers("skipif")]
+        if "verdicts" in test.fixturenames and not any(skips):
+            stage, step = (test.callspec.params[name] for name in ("stage", "step"))
+            started[stage, step.name] = pool.submit(
+                Judge(command(stage), 30).judge, step
+            )
+    yield started
+    pool.shutdown(cancel_futures=True)
+
+
 @pytest.mark.parametrize(
     ("stage", "step"),
     [
@@ -46,8 +62,8 @@ def from_stage(first):
         for step in chosen(stage, core=True)
     ],
 )
-def test_it_passes_the_capstone(stage, step):
-    if failed := Judge(command(stage), 30).judge(step):
+def test_it_passes_the_capstone(stage, step, verdicts):
+    if failed := verdicts[stage, step.name].result():
         pytest.fail(report.explanation(failed), pytrace=False)
 
 

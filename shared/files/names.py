@@ -23,7 +23,7 @@ LOOKALIKES = str.maketrans(
 )
 # Chinese and Japanese have no spaces, and a model adds one beside a Latin word.
 CJK = "[\u3040-\u30ff\u3400-\u9fff]"
-ADDED_SPACE = re.compile(f"(?<={CJK}) +| +(?={CJK})")
+ADDED_SPACE = f"(?<={CJK}) +| +(?={CJK})"  # Compiled here, it would slow each start.
 
 
 class Missing(FileError):
@@ -65,7 +65,7 @@ def check_spelling(path: Path) -> None:
 
 def as_seen(name: str) -> str:
     plain = unicodedata.normalize("NFKC", name).translate(LOOKALIKES)
-    return ADDED_SPACE.sub("", plain)
+    return re.sub(ADDED_SPACE, "", plain)
 
 
 def nearest(path: Path, workspace: Path) -> list[str]:
