@@ -7,7 +7,7 @@ import contextlib
 import os
 import shutil
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from shared.cli import dispatch, stages
 from shared.course.lab.catalogue import all_labs
@@ -33,6 +33,7 @@ def launched():
     names = [os.environ.get("CHROMIUM", "chromium"), "google-chrome"]
     path = next(filter(None, map(shutil.which, names)), None)
     assert path, "Install Chromium, or name it in CHROMIUM."
+    expect.set_options(timeout=PATIENCE)  # It does not follow a context's timeout.
     with sync_playwright() as playwright:
         # No name resolves, so that the browser's own errands go nowhere.
         args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]

@@ -192,20 +192,21 @@ def test_back_and_forward_return_to_the_same_place_every_time(visit):
     link = shown(page, "[href='#docs/examples/answers/todo.diff']").first
     for turn in range(10):
         link.evaluate("(a, by) => { a.scrollIntoView(); scrollBy(0, by) }", -99 - turn)
-        place = page.evaluate("scrollY")
+        # Not scrollY, which differs if a live part further up has changed its height.
+        place = pytest.approx(link.bounding_box()["y"], abs=2)
         link.click()
         expect(shown(page, "h1")).to_have_text("docs/examples/answers/todo.diff")
         assert page.evaluate("scrollY") == 0
         page.go_back()
         expect(shown(page, "h1")).to_have_text("2. Tools")
-        assert page.evaluate("scrollY") == place > 1000
+        assert link.bounding_box()["y"] == place and page.evaluate("scrollY") > 1000
         expect(link).to_be_focused()
     page.go_forward()
     expect(shown(page, "h1")).to_have_text("docs/examples/answers/todo.diff")
     page.go_back()
     expect(shown(page, "h1")).to_have_text("2. Tools")
     page.reload()
-    assert page.evaluate("scrollY") == place
+    assert link.bounding_box()["y"] == place
 
 
 def test_a_heading_offers_a_link_to_itself(visit):

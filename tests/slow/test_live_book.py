@@ -9,7 +9,7 @@ import zipfile
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from book_reader import NO_STORAGE, Bench, Reader
+from book_reader import NO_STORAGE, Bench, Reader, Talk
 from playwright.sync_api import expect
 
 from shared.cli import dispatch, stages
@@ -25,6 +25,12 @@ WITH_OWN_CHECKS = [
     name for name in HERE if len(LABS[name].checks()) > LABS[name].number
 ]
 BUG, FIX = "self.messages[-1]]", "*self.messages]"
+# Python does not start until the test calls `release()`.
+HOLD_PYTHON = """const post = Worker.prototype.postMessage;
+    const released = new Promise((resolve) => (window.release = resolve));
+    Worker.prototype.postMessage = function (message) {
+        released.then(() => post.call(this, message));
+    }"""
 
 
 @pytest.fixture
@@ -205,6 +211,24 @@ def test_a_reload_returns_to_a_place_below_the_conversation(browser, book):
     reader.page.reload()
     reader.wait_for_python()
     assert heading.bounding_box()["y"] == pytest.approx(place["y"], abs=2)
+    reader.context.close()
+
+
+def test_a_lesson_keeps_its_height_when_python_has_started(browser, book):
+    reader = Reader(browser, book.as_uri(), first=HOLD_PYTHON)
+    lesson = reader.go("v2_tools/README.md")
+
+    def heights():
+        for width in [360, 731, 900, 1280, 1920]:
+            reader.page.set_viewport_size({"width": width, "height": 720})
+            yield lesson.bounding_box()["height"]
+
+    expect(lesson.locator(".talk .status")).to_have_text("Starting Python…")
+    before = list(heights())
+    reader.page.evaluate("release()")
+    Talk(lesson).wait()
+    Bench(lesson).wait()
+    assert list(heights()) == before
     reader.context.close()
 
 
